@@ -17,21 +17,25 @@ function atLeast(lowest: number, value: number): number {
 
 /** Holds one queue pair to the rate and window that its controller sets. It saves up no credit for a burst. */
 export class Pacer implements Throttle {
-  readonly lineRateBps: number;
-  readonly controller: Controller;
-  rateBps: number;
+  declare readonly lineRateBps: number;
+  declare readonly controller: Controller;
+  declare rateBps: number;
   /** When the next packet may start. */
   readyAtPs = 0;
   /** Hears that the queue pair may be able to send sooner than it was told. */
   onRelease: (() => void) | null = null;
-  private readonly sim: Simulation;
-  private readonly port: Port;
-  private readonly qp: number;
-  private readonly fixedWindow: CongestionSpec['window'];
+  declare private readonly sim: Simulation;
+  declare private readonly port: Port;
+  declare private readonly qp: number;
+  declare private readonly fixedWindow: CongestionSpec['window'];
   private readonly timers = new Map<string, Timer>();
   private ownWindowBytes = UNLIMITED;
   private lastSentPs = 0;
   private lastFrameBytes = 0;
+  /** The time that a frame of `gapBytes` takes at this rate. */
+  private gapBytes = -1;
+  private gapPs = 0;
+  private hearsOfSends = false;
   private cause = NO_EVENT;
   /** A release waits for the controller to return, so that no packet is sent, and no callback made, inside another. */
   private inCallback = false;
@@ -46,6 +50,7 @@ export class Pacer implements Throttle {
     this.lineRateBps = port.link.rateBps;
     this.rateBps = port.link.rateBps;
     this.controller = control(this);
+    this.hearsOfSends = this.controller.onSent !== undefined;
   }
 
   get nowPs(): number {
@@ -64,6 +69,7 @@ export class Pacer implements Throttle {
     const rateBps = Math.min(this.lineRateBps, atLeast(MIN_RATE_BPS, wantedBps));
     if (rateBps === fromBps) return;
     this.rateBps = rateBps;
+    this.gapBytes = -1;
     const { trace } = this.sim;
     if (trace.enabled) trace.emit(RATE_CHANGED, this.port.node.name, this.cause, { qp: this.qp, fromBps, rateBps });
     if (atOnce && this.lastFrameBytes > 0) this.space();
@@ -89,10 +95,7 @@ export class Pacer implements Throttle {
     this.lastSentPs = this.sim.nowPs;
     this.lastFrameBytes = frameBytes;
     this.space();
-    if (this.controller.onSent === undefined) return;
-    this.enter(NO_EVENT);
-    this.controller.onSent(frameBytes);
-    this.leave();
+    if (this.hearsOfSends) this.reportSent(frameBytes);
   }
 
   notified(cause: number): void {
@@ -129,7 +132,19 @@ export class Pacer implements Throttle {
   }
 
   private space(): void {
-    this.readyAtPs = this.lastSentPs + this.port.frameTimePs(this.lastFrameBytes, psPerByte(this.rateBps));
+    if (this.lastFrameBytes !== this.gapBytes) this.workOutGap();
+    this.readyAtPs = this.lastSentPs + this.gapPs;
+  }
+
+  private workOutGap(): void {
+    this.gapBytes = this.lastFrameBytes;
+    this.gapPs = this.port.frameTimePs(this.gapBytes, psPerByte(this.rateBps));
+  }
+
+  private reportSent(frameBytes: number): void {
+    this.enter(NO_EVENT);
+    this.controller.onSent?.(frameBytes);
+    this.leave();
   }
 
   private addTimer(name: string): Timer {

@@ -1,37 +1,64 @@
-import { Scheduled } from './scheduled.ts';
-
-/** Hot paths pass a plain function with its target and argument, so that scheduling allocates nothing. */
-export type Handler<Target, Argument> = (target: Target, argument: Argument) => void;
+/** Hot paths pass a plain function with its owner and argument, so that scheduling allocates nothing. */
+export type Handler<Owner, Argument> = (owner: Owner, argument: Argument) => void;
 
 /** A call that waits for its time. */
-class Call extends Scheduled {
+export class Call {
+  /** The wheel's: its link to the next in a list, and its time within its tick. */
+  later: Call | null = null;
+  phasePs = 0;
+  /** How many calls were scheduled before it. */
+  number = 0;
   handler: Handler<unknown, unknown> | null = null;
-  target: unknown = null;
+  owner: unknown = null;
   argument: unknown = null;
-  private readonly pool: CallPool;
-
-  constructor(pool: CallPool) {
-    super();
-    this.pool = pool;
-  }
-
-  fire(): void {
-    const { handler, target, argument, pool } = this;
-    this.later = pool.free;
-    pool.free = this;
-    (handler as Handler<unknown, unknown>)(target, argument);
-  }
 }
 
-export class CallPool {
-  free: Call | null = null;
-
-  take<Target, Argument>(handler: Handler<Target, Argument>, target: Target, argument: Argument): Scheduled {
-    const call = this.free ?? new Call(this);
-    this.free = call.later as Call | null;
-    call.handler = handler as Handler<unknown, unknown>;
-    call.target = target;
-    call.argument = argument;
-    return call;
+/** Merges two lists that are each in order. In a tie, `first` goes first. */
+function merge(first: Call, second: Call): Call {
+  const head = second.phasePs < first.phasePs ? second : first;
+  let left = head === first ? first.later : first;
+  let right = head === first ? second : second.later;
+  let tail = head;
+  while (left !== null && right !== null) {
+    if (right.phasePs < left.phasePs) {
+      tail.later = right;
+      tail = right;
+      right = right.later;
+    } else {
+      tail.later = left;
+      tail = left;
+      left = left.later;
+    }
   }
+  tail.later = left ?? right;
+  return head;
+}
+
+/** Puts a list of `count` in order of phase. Ties keep their order. */
+function sortByPhase(list: Call, count: number): Call {
+  if (count === 1) return list;
+  const half = count >> 1;
+  let middle = list;
+  for (let step = 1; step < half; step++) middle = middle.later as Call;
+  const rest = middle.later as Call;
+  middle.later = null;
+  return merge(sortByPhase(list, half), sortByPhase(rest, count - half));
+}
+
+/** Turns a list round, so that the oldest is first, and sorts it if need be. */
+export function inOrder(newest: Call): Call {
+  let first = newest;
+  let older = first.later;
+  let count = 1;
+  let isSorted = true;
+  first.later = null;
+  while (older !== null) {
+    const call: Call = older;
+    older = call.later;
+    if (call.phasePs > first.phasePs) isSorted = false;
+    call.later = first;
+    first = call;
+    count++;
+  }
+  return isSorted ? first : sortByPhase(first, count);
 }

@@ -10,8 +10,8 @@ function ignore(): void {}
  * deadline and waits again. So a timer restarted by every ACK costs one event per timeout, not one per ACK.
  */
 export class Timer {
-  private readonly sim: Simulation;
-  private onExpiry: () => void;
+  declare private readonly sim: Simulation;
+  declare private onExpiry: () => void;
   private deadlinePs = NEVER;
   private wakesAtPs = NEVER;
 
@@ -27,9 +27,7 @@ export class Timer {
   /** A deadline past the end of the clock never comes. */
   set(deadlinePs: number): void {
     this.deadlinePs = deadlinePs;
-    if (deadlinePs >= this.wakesAtPs || deadlinePs > LAST_TIME_PS) return;
-    this.wakesAtPs = Math.ceil(deadlinePs);
-    this.sim.schedule(deadlinePs, Timer.wake, this, null);
+    if (deadlinePs < this.wakesAtPs) this.arm();
   }
 
   cancel(): void {
@@ -42,11 +40,18 @@ export class Timer {
     this.onExpiry = ignore;
   }
 
+  private arm(): void {
+    const { deadlinePs } = this;
+    if (deadlinePs > LAST_TIME_PS) return;
+    this.wakesAtPs = Math.ceil(deadlinePs);
+    this.sim.schedule(deadlinePs, Timer.wake, this, null);
+  }
+
   private static wake(timer: Timer): void {
     if (timer.sim.nowPs !== timer.wakesAtPs) return;
     timer.wakesAtPs = NEVER;
     if (timer.deadlinePs > timer.sim.nowPs) {
-      timer.set(timer.deadlinePs);
+      timer.arm();
     } else {
       timer.cancel();
       timer.onExpiry();

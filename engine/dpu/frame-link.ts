@@ -1,7 +1,9 @@
 /** Real frames on the fabric's links. */
 import { Fifo } from '../core/fifo.ts';
 import type { Network, Node } from '../fabric/network.ts';
-import { type Feeder, type LinkSpec, Port } from '../fabric/port.ts';
+import { type LinkSpec, Port } from '../fabric/port.ts';
+import type { Feeder } from '../fabric/transceiver.ts';
+import type { Descriptor } from '../wire/descriptors.ts';
 import { encodePacket } from '../wire/encode/encoder.ts';
 import { MIN_FRAME_BYTES } from '../wire/framing.ts';
 import { HEADERS } from '../wire/headers.ts';
@@ -97,9 +99,9 @@ export class FrameLink implements Node, Feeder {
     return this.queue.length > 0;
   }
 
-  nextPacket(): Packet | null {
+  takeNext(): Descriptor {
     const departure = this.queue.shift();
-    if (!departure) return null;
+    if (!departure) return 0;
     const { port, directory } = this;
     const parsed = parseFrame(departure.bytes);
     const packet = directory.network.pool.take();
@@ -118,9 +120,9 @@ export class FrameLink implements Node, Feeder {
     packet.stampPs = departure.bornPs;
     const durationPs = port.durationPs(packet);
     packet.event = departure.leaving?.(durationPs) ?? departure.cause;
-    port.countSent(0, packet);
+    port.countersOf(0).countSent(packet.frameBytes);
     directory.network.announceDeparture(packet, this, durationPs);
-    return packet;
+    return packet.descriptor;
   }
 
   receive(packet: Packet): void {
@@ -132,7 +134,7 @@ export class FrameLink implements Node, Feeder {
       bytes = bytes.map((byte, at) => (at === last ? byte ^ 1 : byte));
     }
     const bornPs = packet.stampPs === UNSTAMPED ? arrivedPs : packet.stampPs;
-    this.port.countReceived(packet.priority, packet);
+    this.port.countersOf(packet.priority).countReceived(packet.frameBytes);
     const event = network.announceArrival(packet, this);
     network.pool.release(packet);
     this.onArrival({ bytes, bornPs, arrivedPs, event });

@@ -1,11 +1,9 @@
 /** How a switch chooses among equal-cost ports. */
 import { checkWhole } from '../core/checks.ts';
-import { mix } from '../core/hash.ts';
 import type { Random } from '../core/random.ts';
 import type { Simulation } from '../core/simulation.ts';
 import { CNP } from '../wire/opcodes.ts';
 import type { Packet } from '../wire/packet.ts';
-import type { PacketQueue } from './packet-queue.ts';
 import type { SwitchPort } from './switch-port.ts';
 
 export type BalancingSpec =
@@ -16,9 +14,8 @@ export interface Balancer {
   choose(packet: Packet, choices: readonly number[]): number;
 }
 
-/** The same for every packet of a flow. Each switch has its own salt, or every tier would make the same choice. */
-export function flowHash(salt: number, { src, dst, srcPort, dstPort }: Packet): number {
-  return mix(mix(salt ^ (src << 16) ^ dst) ^ (srcPort << 16) ^ dstPort) >>> 2;
+export function flowHash(salt: number, { descriptors, descriptor }: Packet): number {
+  return descriptors.flowHash(descriptor, salt);
 }
 
 /** What a responder sends back stays on its hashed path, because a requester relies on the order of its answers. */
@@ -83,10 +80,10 @@ class Adaptive implements Balancer {
     let ties = 0;
     for (let at = 0; at < choices.length; at++) {
       const index = choices[at] as number;
-      const { port, queues } = this.ports[index] as SwitchPort;
+      const { port } = this.ports[index] as SwitchPort;
       if (!port.isUp) continue;
       // Of two ports with empty queues, one that can send at once is the better.
-      const load = (queues[priority] as PacketQueue).bytes + (port.isSending || port.isPaused(priority) ? 1 : 0);
+      const load = port.countersOf(priority).bytes + (port.isSending || port.isPaused(priority) ? 1 : 0);
       if (load > least) continue;
       ties = load < least ? 1 : ties + 1;
       least = load;

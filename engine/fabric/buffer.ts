@@ -93,6 +93,9 @@ export const BY_THRESHOLD: Admission & PausePolicy = {
   },
 };
 
+/** V8 folds a constant into its code only if it is not exported. */
+const BUILT_IN = BY_THRESHOLD;
+
 function checkThreshold(name: string, threshold: Threshold): void {
   if ('alpha' in threshold) checkBetween(`${name}.alpha`, threshold.alpha, 0, 1024);
   else checkBetween(`${name}.staticBytes`, threshold.staticBytes, 0);
@@ -110,8 +113,8 @@ function checkSpec({ sharedBytes, lossy, lossless }: BufferSpec): void {
 
 /** A switch's packet memory. It keeps the books, and holds no more than it has, whatever its `admission` says. */
 export class SharedBuffer {
-  sharedBytes: number;
-  lossy: Threshold;
+  declare sharedBytes: number;
+  declare lossy: Threshold;
   usedBytes = 0;
   admission: Admission = BY_THRESHOLD;
   pausePolicy: PausePolicy = BY_THRESHOLD;
@@ -122,8 +125,10 @@ export class SharedBuffer {
     this.lossy = spec.lossy;
   }
 
-  limitBytes(threshold: Threshold): number {
-    return 'alpha' in threshold ? threshold.alpha * (this.sharedBytes - this.usedBytes) : threshold.staticBytes;
+  /** As it is now, or as it would be with `takenBytes` less free in the pool. */
+  limitBytes(threshold: Threshold, takenBytes = 0): number {
+    const freeBytes = this.sharedBytes - this.usedBytes - takenBytes;
+    return 'alpha' in threshold ? threshold.alpha * freeBytes : threshold.staticBytes;
   }
 
   /** Whether the account's reserved space and the pool could hold the frame, thresholds aside. */
@@ -131,24 +136,36 @@ export class SharedBuffer {
     return this.usedWith(account, frameBytes) <= this.sharedBytes;
   }
 
+  /** True only if the built-in rules are in force, and would put the frame in the pool and pause nobody. */
+  hasPlenty(account: Account, queueBytes: number, frameBytes: number): boolean {
+    if (this.admission !== BUILT_IN || this.pausePolicy !== BUILT_IN) return false;
+    if (this.usedBytes + frameBytes > this.sharedBytes || account.headroomBytes > 0) return false;
+    return account.bytes + frameBytes <= account.reservedBytes || this.isUnderLimit(account, queueBytes, frameBytes);
+  }
+
+  /** Gives a frame space that the pool has. */
+  charge(account: Account, frameBytes: number): void {
+    this.usedBytes = this.usedWith(account, frameBytes);
+    account.bytes += frameBytes;
+    if (account.bytes > account.peakBytes) account.peakBytes = account.bytes;
+  }
+
   /** Charges a frame to the account, or returns false if it must be dropped. */
   admit(account: Account, queueBytes: number, frameBytes: number): boolean {
     const placement = this.admission.place(this, account, queueBytes, frameBytes);
     if (placement !== 'pool') return placement === 'headroom' && this.admitToHeadroom(account, frameBytes);
-    const usedBytes = this.usedWith(account, frameBytes);
-    if (usedBytes > this.sharedBytes) return false;
-    this.usedBytes = usedBytes;
-    account.bytes += frameBytes;
-    if (account.bytes > account.peakBytes) account.peakBytes = account.bytes;
+    if (!this.hasRoom(account, frameBytes)) return false;
+    this.charge(account, frameBytes);
     return true;
   }
 
   /** Headroom is given back first, so that it is ready for the next pause. */
   release(account: Account, frameBytes: number): void {
-    const fromHeadroom = Math.min(account.headroomBytes, frameBytes);
-    account.headroomBytes -= fromHeadroom;
-    this.usedBytes = this.usedWith(account, fromHeadroom - frameBytes);
-    account.bytes -= frameBytes - fromHeadroom;
+    const { bytes, headroomBytes, reservedBytes } = account;
+    const fromHeadroom = Math.min(headroomBytes, frameBytes);
+    account.headroomBytes = headroomBytes - fromHeadroom;
+    account.bytes = bytes - frameBytes + fromHeadroom;
+    if (bytes > reservedBytes) this.usedBytes -= bytes - Math.max(account.bytes, reservedBytes);
   }
 
   /** What the account holds stays, and counts against the pool by the new profile's reserve. */
@@ -156,6 +173,11 @@ export class SharedBuffer {
     this.usedBytes -= account.sharedBytes;
     account.profile = profile;
     this.usedBytes += account.sharedBytes;
+  }
+
+  private isUnderLimit({ profile, bytes, reservedBytes }: Account, queueBytes: number, frameBytes: number): boolean {
+    if (profile === null) return queueBytes + frameBytes < this.limitBytes(this.lossy, frameBytes);
+    return bytes + frameBytes - reservedBytes < this.limitBytes(profile.threshold, frameBytes);
   }
 
   private admitToHeadroom(account: Account, frameBytes: number): boolean {

@@ -34,7 +34,7 @@ function isSettled(port: Port, priority: number): boolean {
 
 function holdingsOf(owner: Switch, queue: PacketQueue): Map<Account, number> {
   const holds = new Map<Account, number>();
-  for (let packet = queue.first; packet !== null; packet = packet.next) {
+  for (const packet of queue) {
     const account = accountAt(owner.ports[packet.ingress] as Port, packet.priority);
     holds.set(account, (holds.get(account) ?? 0) + packet.frameBytes);
   }

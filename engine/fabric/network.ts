@@ -2,12 +2,14 @@ import type { Simulation } from '../core/simulation.ts';
 import { PACKET_DROPPED, PACKET_RECEIVED, PACKET_SENT, type PacketFields } from '../wire/events.ts';
 import { HEADERS } from '../wire/headers.ts';
 import { ACKNOWLEDGE } from '../wire/opcodes.ts';
-import { NOT_PFC, type Packet, PacketPool } from '../wire/packet.ts';
+import { NOT_PFC, type Packet } from '../wire/packet.ts';
+import { PacketPool } from '../wire/packet-pool.ts';
 import { syndromeName } from '../wire/syndrome.ts';
 import { tcpName } from '../wire/tcp.ts';
 import { impairLink } from './faults.ts';
 import { LineClock } from './line-clock.ts';
 import type { LinkSpec, Port } from './port.ts';
+import { Classifier, type TrustSpec } from './priorities.ts';
 
 /** A switch or a NIC. */
 export interface Node {
@@ -26,16 +28,18 @@ export interface Node {
 
 /** The nodes of one simulation, and the packets among them. */
 export class Network {
-  readonly sim: Simulation;
+  declare readonly sim: Simulation;
   readonly pool = new PacketPool();
   readonly nodes: Node[] = [];
   drops = 0;
   /** Names a packet better than its opcode does, or gives null. */
   specialName: ((packet: Packet) => string | null) | null = null;
+  private readonly classifiers = new Map<TrustSpec | undefined, Classifier>();
   private readonly clocks = new Map<string, LineClock>();
 
   constructor(sim: Simulation) {
     this.sim = sim;
+    sim.prefetchFrom(this.pool.descriptors);
   }
 
   /** Packets that have crossed a link, counted once for each link. PFC frames do not count. */
@@ -52,12 +56,8 @@ export class Network {
   /** Returns `a`'s end of the new link. */
   connect(a: Node, b: Node, link: LinkSpec): Port {
     const [near, far] = [a.attach(b, link), b.attach(a, link)];
-    near.index = a.ports.indexOf(near);
-    far.index = b.ports.indexOf(far);
-    near.node = a;
-    far.node = b;
-    near.far = far;
-    far.far = near;
+    near.plugIn(a, far);
+    far.plugIn(b, near);
     if (link.lossPerMillion) impairLink(near, { lossPerMillion: link.lossPerMillion });
     if (link.bitErrorRate !== undefined) near.bitErrorRate = far.bitErrorRate = link.bitErrorRate;
     return near;
@@ -68,6 +68,13 @@ export class Network {
     const clock = this.clocks.get(key) ?? new LineClock(link);
     this.clocks.set(key, clock);
     return clock;
+  }
+
+  /** Nodes with one spec share one classifier. */
+  classifierOf(spec: TrustSpec | undefined): Classifier {
+    const classifier = this.classifiers.get(spec) ?? new Classifier(spec);
+    this.classifiers.set(spec, classifier);
+    return classifier;
   }
 
   /** Ends a packet's journey, and says why. */

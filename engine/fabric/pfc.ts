@@ -2,13 +2,14 @@ import { checkWhole } from '../core/checks.ts';
 import { psPerByte } from '../core/time.ts';
 import { Timer } from '../core/timer.ts';
 import { NO_EVENT } from '../core/trace.ts';
+import type { Descriptor } from '../wire/descriptors.ts';
 import { MIN_FRAME_BYTES } from '../wire/framing.ts';
 import type { Packet } from '../wire/packet.ts';
 import { PFC_PAUSED, PFC_RESUMED } from './events.ts';
 import type { Network } from './network.ts';
 import { PacketQueue } from './packet-queue.ts';
 import type { Port } from './port.ts';
-import { ALL_PRIORITIES, maskOf, type PriorityCounters } from './priorities.ts';
+import { ALL_PRIORITIES, maskOf } from './priorities.ts';
 
 export const MAX_QUANTA = 0xffff;
 /** A quantum is 512 bit times. */
@@ -44,12 +45,12 @@ interface Lane {
 
 /** Priority flow control at one end of a link. Its frames wait only for the frame that is already on its way out. */
 export class Pfc {
-  private readonly frames = new PacketQueue();
+  private readonly frames: PacketQueue;
   /** Pauses and resumes alike. */
   sentFrames = 0;
   listener: PauseListener | null = null;
   /** By priority: its frame among `frames`. */
-  private readonly waiting: (Packet | null)[] = ALL_PRIORITIES.map(() => null);
+  private readonly waiting: (Packet | null)[] = [];
   private readonly network: Network;
   private readonly port: Port;
   private readonly quanta: number;
@@ -62,6 +63,7 @@ export class Pfc {
   constructor(network: Network, port: Port, spec: PfcSpec) {
     this.network = network;
     this.port = port;
+    this.frames = new PacketQueue(network.pool);
     maskOf('pfc.priorities', spec.priorities);
     this.quanta = spec.quanta ?? MAX_QUANTA;
     this.latched = spec.latched ?? false;
@@ -110,24 +112,23 @@ export class Pfc {
 
   resume(priority: number, cause: number = NO_EVENT): void {
     if (!this.isAsking(priority)) return;
-    (this.port.priorities[priority] as PriorityCounters).askedPs += this.askingForPs(priority);
+    this.port.countersOf(priority).askedPs += this.askingForPs(priority);
     this.port.askingMask &= ~(1 << priority);
     this.lane(priority).refresh.cancel();
     this.send(priority, 0, cause);
   }
 
-  /** The frame to send ahead of all data, if there is one. */
-  nextFrame(): Packet | null {
-    const frame = this.frames.nextPacket();
-    if (frame === null) return null;
+  /** The frame to send ahead of all data, while the port's `hasPfcFrame` holds. */
+  nextFrame(): Descriptor {
+    const frame = this.frames.nextPacket() as Packet;
     this.waiting[frame.priority] = null;
     this.port.hasPfcFrame = this.frames.hasPackets();
     if (this.port.isUp) {
       this.sentFrames++;
-      if (frame.quanta > 0) (this.port.priorities[frame.priority] as PriorityCounters).pausesSent++;
+      if (frame.quanta > 0) this.port.countersOf(frame.priority).pausesSent++;
     }
     this.network.announceDeparture(frame, this.port.node, this.port.durationPs(frame));
-    return frame;
+    return frame.descriptor;
   }
 
   /** Acts on a frame from the other end. A packet that has begun to leave is finished. */
@@ -178,8 +179,8 @@ export class Pfc {
     lane.expiry.cancel();
     this.listener?.onResumed(priority);
     port.pausedMask &= ~(1 << priority);
-    (port.priorities[priority] as PriorityCounters).pausedPs += pausedPs;
-    (port.priorities[priority] as PriorityCounters).pausesEnded++;
+    port.countersOf(priority).pausedPs += pausedPs;
+    port.countersOf(priority).pausesEnded++;
     if (sim.trace.enabled) {
       sim.trace.emit(PFC_RESUMED, port.node.name, cause, { ...this.place(priority), pausedPs, why });
     }

@@ -1,6 +1,8 @@
 import { checkWhole } from '../core/checks.ts';
+import type { Descriptor } from '../wire/descriptors.ts';
 import { type Envelope, isIp } from '../wire/framing.ts';
-import { NOT_IP, type Packet } from '../wire/packet.ts';
+import type { PacketPool } from '../wire/packet-pool.ts';
+import { Account } from './buffer.ts';
 import { PacketQueue } from './packet-queue.ts';
 
 export const PRIORITIES = 8;
@@ -27,30 +29,39 @@ export interface TrustSpec {
 
 /** Gives each frame one of the eight priorities. Without a spec, they all have priority 0. */
 export class Classifier {
-  readonly trust: TrustSpec['trust'] | null;
-  readonly byDscp = Array.from({ length: DSCPS }, (_, dscp) => dscp >> 3);
+  declare readonly trust: TrustSpec['trust'] | null;
+  declare private readonly trustsDscp: boolean;
+  declare readonly byDscp: readonly number[];
 
   constructor(spec?: TrustSpec) {
     this.trust = spec?.trust ?? null;
+    this.trustsDscp = this.trust === 'dscp';
+    const byDscp = Array.from({ length: DSCPS }, (_, dscp) => dscp >> 3);
     for (const [dscp, priority] of Object.entries(spec?.dscpToPriority ?? {})) {
       checkWhole('A DSCP in dscpToPriority', Number(dscp), 0, DSCPS - 1);
       checkWhole(`The priority of DSCP ${dscp}`, priority, 0, PRIORITIES - 1);
-      this.byDscp[Number(dscp)] = priority;
+      byDscp[Number(dscp)] = priority;
     }
+    this.byDscp = byDscp;
   }
 
   /** `priorityOf`, for a packet. */
-  classify(packet: Packet): number {
-    const { ipClass } = packet;
-    const byDscp = this.trust === 'dscp' && ipClass !== NOT_IP;
-    return byDscp ? (this.byDscp[ipClass >> 2] as number) : this.priorityOf(packet.envelope);
+  classify(pool: PacketPool, descriptor: Descriptor): number {
+    const ipClass = pool.descriptors.ipClass(descriptor);
+    return ipClass >= 0 && this.trustsDscp
+      ? (this.byDscp[ipClass >> 2] as number)
+      : this.classifyByTag(pool, descriptor);
   }
 
   /** A frame that is not IP has no DSCP, and falls back on its tag. */
   priorityOf(envelope: Envelope | null): number {
     if (this.trust === null || envelope === null) return 0;
-    if (this.trust === 'dscp' && isIp(envelope)) return this.byDscp[envelope.trafficClass >> 2] as number;
+    if (this.trustsDscp && isIp(envelope)) return this.byDscp[envelope.trafficClass >> 2] as number;
     return envelope.vlan?.priority ?? 0;
+  }
+
+  private classifyByTag(pool: PacketPool, descriptor: Descriptor): number {
+    return this.trust === null ? 0 : this.priorityOf(pool.packetOf(descriptor).envelope);
   }
 }
 
@@ -59,6 +70,9 @@ export class Classifier {
  * priority's output queue, so that a packet finds the queue and its counters in the same cache lines.
  */
 export class PriorityCounters extends PacketQueue {
+  /** In a switch: the space of the packets that came in by this port. */
+  readonly account = new Account(null);
+  readonly priority: number = 0;
   sentPackets = 0;
   sentBytes = 0;
   /** The longest that its queue has been. */
@@ -80,6 +94,24 @@ export class PriorityCounters extends PacketQueue {
   pausesEnded = 0;
   /** How long it has kept its peer from sending, over the pauses that have ended. */
   askedPs = 0;
+
+  constructor(pool: PacketPool, priority: number) {
+    super(pool);
+    this.priority = priority;
+  }
+
+  countSent(frameBytes: number): void {
+    this.sentPackets++;
+    this.sentBytes += frameBytes;
+  }
+
+  countReceived(frameBytes: number): void {
+    this.receivedPackets++;
+    this.receivedBytes += frameBytes;
+  }
 }
 
-export type PriorityCounter = Exclude<keyof PriorityCounters, keyof PacketQueue>;
+export type PriorityCounter = Exclude<
+  keyof PriorityCounters,
+  keyof PacketQueue | 'account' | 'priority' | `count${string}`
+>;

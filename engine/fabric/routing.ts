@@ -44,7 +44,11 @@ class PortLists {
 
   shared(ports: readonly number[]): readonly number[] {
     const key = ports.join();
-    if (!this.known.has(key)) this.known.set(key, [...ports]);
+    if (!this.known.has(key))
+      this.known.set(
+        key,
+        Array.from(ports, (port) => port),
+      );
     return this.known.get(key) as readonly number[];
   }
 }

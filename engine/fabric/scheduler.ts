@@ -8,6 +8,13 @@ export interface SchedulerSpec {
   weights?: Readonly<Record<number, number>>;
 }
 
+export function checkScheduling({ strict = [], weights = {} }: SchedulerSpec = {}): void {
+  maskOf('strict', strict);
+  maskOf('weights', Object.keys(weights).map(Number));
+  for (const priority of ALL_PRIORITIES)
+    checkBetween(`The weight of priority ${priority}`, weights[priority] ?? 1, 1, 100);
+}
+
 /** What the lightest of the priorities that are ready may send in one round. */
 const ROUND_BYTES = 1500;
 
@@ -26,11 +33,9 @@ export class Scheduler {
 
   constructor({ strict = [], weights = {} }: SchedulerSpec = {}) {
     this.spec = { strict, weights };
+    checkScheduling(this.spec);
     this.strictMask = maskOf('strict', strict);
-    maskOf('weights', Object.keys(weights).map(Number));
-    const all = ALL_PRIORITIES.map((priority) => weights[priority] ?? 1);
-    for (const [priority, weight] of all.entries()) checkBetween(`The weight of priority ${priority}`, weight, 1, 100);
-    this.weights = all;
+    this.weights = ALL_PRIORITIES.map((priority) => weights[priority] ?? 1);
   }
 
   /** `readyMask` has a bit for each priority that could send, and is not empty. */

@@ -1,49 +1,61 @@
+import type { Descriptor, Descriptors } from '../wire/descriptors.ts';
 import { ACKNOWLEDGE } from '../wire/opcodes.ts';
 import type { Packet } from '../wire/packet.ts';
-import { Account, type LosslessProfile } from './buffer.ts';
+import type { PacketPool } from '../wire/packet-pool.ts';
+import type { Account, LosslessProfile } from './buffer.ts';
 import { type EcnSpec, type Marker, Red } from './ecn.ts';
 import { ECN_MARKED } from './events.ts';
 import type { Network, Node } from './network.ts';
-import type { PacketQueue } from './packet-queue.ts';
 import { Pfc } from './pfc.ts';
-import { type Feeder, type LinkSpec, Port } from './port.ts';
-import { ALL_PRIORITIES, highestOf, maskOf, type PriorityCounters } from './priorities.ts';
+import { type LinkSpec, Port } from './port.ts';
+import { ALL_PRIORITIES, maskOf, type PriorityCounters } from './priorities.ts';
 import { Scheduler } from './scheduler.ts';
 import type { Switch } from './switch.ts';
+import type { Feeder } from './transceiver.ts';
 import { Watchdog, type WatchdogSpec } from './watchdog.ts';
 
 /** What a switch keeps for one port: by priority, the queue of what will leave and the account of what has come in. */
 export class SwitchPort implements Feeder {
-  readonly port: Port;
-  private readonly owner: Switch;
+  declare readonly port: Port;
+  declare private readonly owner: Switch;
+  declare private readonly descriptors: Descriptors;
+  declare private readonly pool: PacketPool;
   private waitingMask = 0;
   watchdog: Watchdog | null = null;
   private markOnEnqueueMask = 0;
   private markOnDequeueMask = 0;
   /** The marker's `neverUpToBytes`. */
   private unmarkedBytes = -1;
-  scheduler: Scheduler;
+  /** Made when two priorities first compete. */
+  private scheduler: Scheduler | null = null;
   private rule: Marker | null = null;
-  readonly queues: readonly PriorityCounters[];
-  readonly accounts: readonly Account[];
   ecn: EcnSpec | null = null;
-  private readonly network: Network;
-  private readonly streamName: string;
+  declare private readonly network: Network;
+  declare private readonly streamName: string;
 
   constructor(network: Network, owner: Switch, peer: Node, link: LinkSpec) {
     const { qos, buffer, ecn, watchdog } = owner.spec;
-    this.network = network;
     this.owner = owner;
-    this.streamName = `ecn/${owner.name}/${owner.ports.length}`;
+    this.descriptors = network.pool.descriptors;
+    this.pool = network.pool;
     this.port = new Port(network, this, peer, link);
-    this.scheduler = new Scheduler(qos);
-    this.queues = this.port.priorities;
-    this.accounts = ALL_PRIORITIES.map(
-      (priority) => new Account(qos?.pfc?.priorities.includes(priority) ? (buffer?.lossless ?? null) : null),
-    );
+    this.network = network;
+    this.streamName = `ecn/${owner.name}/${owner.ports.length}`;
+    for (const priority of qos?.pfc?.priorities ?? [])
+      this.port.lookUpCounters(priority).account.profile = buffer?.lossless ?? null;
+    this.port.hub = owner;
+    this.settleBypass();
     if (qos?.pfc) this.port.pfc = new Pfc(network, this.port, qos.pfc);
     if (watchdog) this.setWatchdog(watchdog);
     if (ecn) this.setEcn(ecn);
+  }
+
+  get queues(): readonly PriorityCounters[] {
+    return this.port.priorities;
+  }
+
+  get accounts(): readonly Account[] {
+    return this.queues.map(({ account }) => account);
   }
 
   get marker(): Marker | null {
@@ -54,12 +66,13 @@ export class SwitchPort implements Feeder {
   set marker(marker: Marker | null) {
     this.rule = marker;
     this.unmarkedBytes = marker?.neverUpToBytes ?? -1;
+    this.settleBypass();
   }
 
   /** Turns PFC on for a priority with these limits, or with null off. Packets that wait are kept. */
   setProfile(priority: number, profile: LosslessProfile | null): void {
     const { port } = this;
-    this.owner.buffer.setProfile(this.accounts[priority] as Account, profile);
+    this.owner.buffer.setProfile(port.countersOf(priority).account, profile);
     port.pfc ??= new Pfc(this.network, port, { priorities: [] });
     port.pfc.listener = this.watchdog;
     if (profile) port.pfc.enable(priority);
@@ -71,6 +84,7 @@ export class SwitchPort implements Feeder {
     this.watchdog?.stop();
     this.watchdog = spec && new Watchdog(this, spec);
     this.watchdog?.start();
+    this.settleBypass();
     if (this.port.pfc) this.port.pfc.listener = this.watchdog;
   }
 
@@ -84,10 +98,10 @@ export class SwitchPort implements Feeder {
   }
 
   /** Takes a packet that the buffer has admitted. */
-  enqueue(packet: Packet, queue: PriorityCounters): void {
-    const bit = 1 << packet.priority;
-    if (this.markOnEnqueueMask & bit && queue.bytes > this.unmarkedBytes) this.considerMark(packet, queue);
-    queue.push(packet);
+  enqueue(descriptor: Descriptor, queue: PriorityCounters): void {
+    const bit = 1 << queue.priority;
+    if (this.markOnEnqueueMask & bit && queue.bytes > this.unmarkedBytes) this.considerMark(descriptor, queue);
+    queue.append(descriptor);
     if (queue.bytes > queue.peakQueueBytes) queue.peakQueueBytes = queue.bytes;
     this.waitingMask |= bit;
     this.port.kick();
@@ -96,7 +110,7 @@ export class SwitchPort implements Feeder {
   /** Drops a packet that should have left by this port, and is not in the buffer. */
   discard(packet: Packet, reason: string): void {
     this.port.counters.discards++;
-    const counters = this.port.priorities[packet.priority] as PriorityCounters;
+    const counters = this.port.countersOf(packet.priority);
     counters.egressDiscards++;
     counters.egressDiscardBytes += packet.frameBytes;
     if (this.watchdog?.isDropping(packet.priority)) {
@@ -107,36 +121,47 @@ export class SwitchPort implements Feeder {
 
   /** Drops all that waits at one priority. */
   flush(priority: number, reason: string): void {
-    const queue = this.queues[priority] as PacketQueue;
-    while (this.waitingMask & (1 << priority)) this.discard(this.dequeue(priority, queue), reason);
+    const queue = this.port.countersOf(priority);
+    while (queue.hasPackets()) this.discard(this.pool.packetOf(this.dequeue(priority, queue)), reason);
   }
 
   hasPackets(): boolean {
     return (this.waitingMask & ~this.port.pausedMask) !== 0;
   }
 
-  nextPacket(): Packet | null {
-    const { port } = this;
+  takeNext(): Descriptor {
+    const { port, descriptors } = this;
     const readyMask = this.waitingMask & ~port.pausedMask;
-    if (readyMask === 0) return null;
+    if (readyMask === 0) return 0;
     const hasChoice = (readyMask & (readyMask - 1)) !== 0;
-    const priority = hasChoice ? this.scheduler.choose(readyMask) : highestOf(readyMask);
-    const queue = this.owner.queueOf(port.index, priority);
-    const packet = this.dequeue(priority, queue);
-    if (hasChoice) this.scheduler.charge(packet.frameBytes);
-    queue.sentPackets++;
-    queue.sentBytes += packet.frameBytes;
-    if (this.markOnDequeueMask & (1 << priority) && queue.bytes > this.unmarkedBytes) this.considerMark(packet, queue);
-    if (packet.telemetry !== null) this.stamp(packet, queue.bytes);
-    return packet;
+    const priority = hasChoice ? this.choose(readyMask) : 31 - Math.clz32(readyMask);
+    const queue = port.countersOf(priority);
+    const descriptor = this.dequeue(priority, queue);
+    const frameBytes = descriptors.frameBytes(descriptor);
+    if (hasChoice) this.scheduler?.charge(frameBytes);
+    queue.countSent(frameBytes);
+    if (this.markOnDequeueMask & (1 << priority) && queue.bytes > this.unmarkedBytes)
+      this.considerMark(descriptor, queue);
+    if (descriptors.hasTelemetry(descriptor)) this.stamp(this.pool.packetOf(descriptor), queue.bytes);
+    return descriptor;
+  }
+
+  private choose(readyMask: number): number {
+    this.scheduler ??= new Scheduler(this.owner.spec.qos);
+    return this.scheduler.choose(readyMask);
   }
 
   /** Takes the first packet of a queue that is not empty out of the switch's buffer. */
-  private dequeue(priority: number, queue: PacketQueue): Packet {
-    const packet = queue.nextPacket() as Packet;
+  private dequeue(priority: number, queue: PriorityCounters): Descriptor {
+    const descriptor = queue.shift();
     if (!queue.hasPackets()) this.waitingMask &= ~(1 << priority);
-    this.owner.free(packet);
-    return packet;
+    this.owner.free(descriptor, priority);
+    return descriptor;
+  }
+
+  /** A packet that finds the port idle need not be queued, unless a marker or a watchdog may act even then. */
+  private settleBypass(): void {
+    this.port.mayBypass = this.watchdog === null && (this.rule === null || this.unmarkedBytes >= 0);
   }
 
   private stamp({ telemetry, opcode }: Packet, queueBytes: number): void {
@@ -145,15 +170,17 @@ export class SwitchPort implements Feeder {
     telemetry?.add(sim.nowPs, link.rateBps, sentBytes, queueBytes, this.owner.id * 0x10000 + index);
   }
 
-  private considerMark(packet: Packet, queue: PriorityCounters): void {
-    const { network, port } = this;
-    const { priority } = packet;
-    const queueBytes = queue.bytes;
-    if (packet.marked || !packet.isEcnCapable || !this.rule?.marks(queueBytes, priority)) return;
-    packet.marked = true;
+  private considerMark(descriptor: Descriptor, queue: PriorityCounters): void {
+    const { descriptors } = this;
+    if (!descriptors.isMarkable(descriptor) || !this.rule?.marks(queue.bytes, queue.priority)) return;
+    descriptors.setMarked(descriptor, true);
     queue.marked++;
-    if (!network.sim.trace.followsPackets) return;
-    const fields = { ...network.fieldsOf(packet), port: port.index, priority, queueBytes };
+    if (this.network.sim.trace.followsPackets) this.announceMark(this.pool.packetOf(descriptor), queue);
+  }
+
+  private announceMark(packet: Packet, { priority, bytes }: PriorityCounters): void {
+    const { network, port } = this;
+    const fields = { ...network.fieldsOf(packet), port: port.index, priority, queueBytes: bytes };
     network.sim.trace.emit(ECN_MARKED, this.owner.name, packet.event, fields);
   }
 }

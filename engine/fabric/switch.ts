@@ -1,14 +1,19 @@
+import type { Trace } from '../core/trace.ts';
+import type { Descriptor, Descriptors } from '../wire/descriptors.ts';
 import { PACKET_FORWARDED } from '../wire/events.ts';
-import { NOWHERE, type Packet } from '../wire/packet.ts';
-import { type Balancer, type BalancingSpec, balancerOf, flowHash, mayMove } from './balancer.ts';
-import { type Account, type BufferSpec, SharedBuffer } from './buffer.ts';
+import type { Packet } from '../wire/packet.ts';
+import type { PacketPool } from '../wire/packet-pool.ts';
+import { type Balancer, type BalancingSpec, balancerOf, mayMove } from './balancer.ts';
+import { type BufferSpec, SharedBuffer } from './buffer.ts';
 import type { EcnSpec } from './ecn.ts';
 import { type FaultSpec, Faults } from './faults.ts';
 import type { Network, Node } from './network.ts';
 import type { LinkSpec, Port } from './port.ts';
-import { Classifier, PRIORITIES, type PriorityCounters } from './priorities.ts';
+import type { Classifier, PriorityCounters } from './priorities.ts';
 import type { QosSpec } from './qos.ts';
+import { checkScheduling } from './scheduler.ts';
 import { SwitchPort } from './switch-port.ts';
+import type { Transceiver } from './transceiver.ts';
 import type { WatchdogSpec } from './watchdog.ts';
 
 export interface SwitchSpec {
@@ -24,6 +29,9 @@ export interface SwitchSpec {
   balancing?: BalancingSpec;
 }
 
+const NO_ROUTE: readonly number[] = [];
+const NO_PORT = -1;
+
 function bufferOf(name: string, { buffer, qos, queueBytes }: SwitchSpec): SharedBuffer {
   if (qos?.pfc && !buffer?.lossless) {
     throw new RangeError(`${name} has PFC, so it needs buffer.lossless to say when to pause.`);
@@ -33,52 +41,51 @@ function bufferOf(name: string, { buffer, qos, queueBytes }: SwitchSpec): Shared
 
 /**
  * Stores each frame whole, then forwards it through its priority's queue at the output port. While it waits, its space
- * is charged to the port by which it came, and that is the port that sends pause frames.
+ * is charged to the port by which it came, and that is the port that sends pause frames. What moves is the packet's
+ * descriptor: the switch looks at the packet itself only when something unusual happens to it.
  */
 export class Switch implements Node {
-  protected readonly network: Network;
   private faults: Faults | null = null;
-  classifier: Classifier;
-  readonly buffer: SharedBuffer;
   /** By destination id: the ports on a shortest path. */
   routes: (readonly number[])[] = [];
-  /** Null leaves every packet to ECMP. Replace it to choose by another rule. */
-  balancer: Balancer | null;
-  private readonly salt: number;
   readonly ports: Port[] = [];
   /** One for each port. */
   readonly switchPorts: SwitchPort[] = [];
-  /** Those of all its ports, by port and then by priority. */
-  private readonly queues: PriorityCounters[] = [];
-  private readonly accounts: Account[] = [];
-  readonly id: number;
-  readonly name: string;
-  readonly latencyPs: number;
-  readonly spec: SwitchSpec;
+  declare private readonly descriptors: Descriptors;
+  declare protected readonly pool: PacketPool;
+  declare private readonly trace: Trace;
+  declare readonly buffer: SharedBuffer;
+  declare classifier: Classifier;
+  /** Null leaves every packet to ECMP. Replace it to choose by another rule. */
+  declare balancer: Balancer | null;
+  declare private readonly salt: number;
+  declare readonly id: number;
+  declare readonly name: string;
+  declare protected readonly network: Network;
+  declare readonly latencyPs: number;
+  declare readonly spec: SwitchSpec;
 
   constructor(network: Network, name: string, spec: SwitchSpec) {
+    checkScheduling(spec.qos);
+    this.descriptors = network.pool.descriptors;
+    this.pool = network.pool;
+    this.trace = network.sim.trace;
+    this.buffer = bufferOf(name, spec);
+    this.classifier = network.classifierOf(spec.qos);
+    this.balancer = balancerOf(network.sim, name, this.switchPorts, spec.balancing);
+    this.salt = network.sim.random(`ecmp/${name}`).word() >>> 2;
     this.id = network.add(this);
     this.name = name;
     this.network = network;
     this.latencyPs = spec.latencyPs;
     this.spec = spec;
-    this.buffer = bufferOf(name, spec);
-    this.classifier = new Classifier(spec.qos);
-    this.balancer = balancerOf(network.sim, name, this.switchPorts, spec.balancing);
-    this.salt = network.sim.random(`ecmp/${name}`).word() >>> 2;
   }
 
   attach(peer: Node, link: LinkSpec): Port {
     const added = new SwitchPort(this.network, this, peer, link);
     this.switchPorts.push(added);
     this.ports.push(added.port);
-    this.queues.push(...added.queues);
-    this.accounts.push(...added.accounts);
     return added.port;
-  }
-
-  queueOf(port: number, priority: number): PriorityCounters {
-    return this.queues[port * PRIORITIES + priority] as PriorityCounters;
   }
 
   /** Gives the packets that cross the switch these faults, in place of any that it had. Null mends it. */
@@ -87,19 +94,24 @@ export class Switch implements Node {
   }
 
   receive(packet: Packet): void {
-    if (this.faults === null) this.forward(packet);
-    else this.receiveWithFaults(packet, this.faults);
+    this.arrive(packet.descriptor, packet.frameBytes, this.ports[packet.ingress] as Port);
+  }
+
+  arrive(descriptor: Descriptor, frameBytes: number, from: Transceiver): void {
+    if (this.faults === null) this.forward(descriptor, frameBytes, from);
+    else this.arriveWithFaults(descriptor, from, this.faults);
   }
 
   /** Gives back the space of a packet that has left its queue. */
-  free(packet: Packet): void {
-    const { buffer } = this;
-    const { ingress, priority } = packet;
-    const account = this.accounts[ingress * PRIORITIES + priority] as Account;
-    const port = this.ports[ingress] as Port;
-    buffer.release(account, packet.frameBytes);
-    if (account.profile === null || !port.isAsking(priority)) return;
-    if (buffer.pausePolicy.shouldResume(buffer, account, account.profile)) port.pfc?.resume(priority, packet.event);
+  free(descriptor: Descriptor, priority: number): void {
+    const { buffer, descriptors } = this;
+    const from = this.ports[descriptors.ingress(descriptor)] as Port;
+    const { account } = from.countersOf(priority);
+    buffer.release(account, descriptors.frameBytes(descriptor));
+    if (!from.isAsking(priority) || account.profile === null) return;
+    if (buffer.pausePolicy.shouldResume(buffer, account, account.profile)) {
+      from.pfc?.resume(priority, this.pool.packetOf(descriptor).event);
+    }
   }
 
   /** Ends the journey of a packet that is inside the switch. */
@@ -107,84 +119,109 @@ export class Switch implements Node {
     this.network.drop(packet, this, reason);
   }
 
-  protected forward(packet: Packet): void {
-    const priority = this.classifier.classify(packet);
-    const counters = this.queueOf(packet.ingress, priority);
-    packet.priority = priority;
-    counters.receivedPackets++;
-    counters.receivedBytes += packet.frameBytes;
-    const choices = packet.dst === NOWHERE ? undefined : this.routes[packet.dst];
-    if (choices === undefined || choices.length === 0) {
-      this.discard(packet, packet.why ?? 'it has no route to the destination');
+  protected forward(descriptor: Descriptor, frameBytes: number, from: Transceiver): void {
+    const { descriptors, buffer } = this;
+    const priority = this.classifier.classify(this.pool, descriptor);
+    const ingress = from.countersOf(priority);
+    descriptors.setArrival(descriptor, from.index, priority);
+    ingress.countReceived(frameBytes);
+
+    const dst = descriptors.dst(descriptor);
+    const choices = (dst < 0 ? undefined : this.routes[dst]) ?? NO_ROUTE;
+    const out = choices.length === 1 ? (choices[0] as number) : this.choose(descriptor, choices);
+    if (out === NO_PORT) {
+      this.discardUnroutable(this.pool.packetOf(descriptor));
       return;
     }
-    const out = choices.length === 1 ? (choices[0] as number) : this.choose(packet, choices);
-    const to = this.switchPorts[out] as SwitchPort;
-    const queue = this.queueOf(out, priority);
-    if (to.watchdog?.isDropping(priority)) {
-      to.discard(packet, to.watchdog.reason(priority));
-    } else if (!this.admit(packet, queue.bytes)) {
-      this.refuse(packet, to);
+
+    // `store` has all the rules. The other two cases are what they come to for a packet that is near no limit.
+    const { account } = ingress;
+    const to = this.ports[out] as Port;
+    const queue = to.countersOf(priority);
+    const leavesAtOnce = to.isIdle && !descriptors.hasTelemetry(descriptor);
+    const isWatched = !to.mayBypass || from.askingMask !== 0 || this.trace.followsPackets;
+    if (isWatched || !buffer.hasPlenty(account, queue.bytes, frameBytes)) {
+      this.store(descriptor, from, this.switchPorts[out] as SwitchPort, queue);
+    } else if (leavesAtOnce) {
+      if (account.bytes + frameBytes > account.peakBytes) account.peakBytes = account.bytes + frameBytes;
+      if (frameBytes > queue.peakQueueBytes) queue.peakQueueBytes = frameBytes;
+      queue.countSent(frameBytes);
+      to.transmit(descriptor, frameBytes);
     } else {
-      if (this.network.sim.trace.followsPackets) this.announce(packet, out, queue.bytes);
-      to.enqueue(packet, queue);
+      buffer.charge(account, frameBytes);
+      (this.switchPorts[out] as SwitchPort).enqueue(descriptor, queue);
+    }
+  }
+
+  /** One of several equal-cost ports. */
+  private choose(descriptor: Descriptor, choices: readonly number[]): number {
+    if (choices.length === 0) return NO_PORT;
+    if (this.balancer !== null) {
+      const packet = this.pool.packetOf(descriptor);
+      if (mayMove(packet)) return this.balancer.choose(packet, choices);
+    }
+    return choices[this.descriptors.flowHash(descriptor, this.salt) % choices.length] as number;
+  }
+
+  /** Puts a packet in its output queue, or drops it. */
+  private store(descriptor: Descriptor, from: Transceiver, to: SwitchPort, queue: PriorityCounters): void {
+    const { pool } = this;
+    const { priority } = queue;
+    if (to.watchdog?.isDropping(priority)) {
+      to.discard(pool.packetOf(descriptor), to.watchdog.reason(priority));
+    } else if (!this.admit(descriptor, from, priority, queue.bytes)) {
+      this.refuse(pool.packetOf(descriptor), from, to);
+    } else {
+      if (this.trace.followsPackets) this.announce(pool.packetOf(descriptor), to.port.index, queue.bytes);
+      to.enqueue(descriptor, queue);
     }
   }
 
   /** Finds the packet room if there is any, and pauses its sender if need be. */
-  private admit(packet: Packet, queueBytes: number): boolean {
-    const { buffer } = this;
-    const { ingress, priority } = packet;
-    const account = this.accounts[ingress * PRIORITIES + priority] as Account;
-    const from = this.ports[ingress] as Port;
-    const admitted = buffer.admit(account, queueBytes, packet.frameBytes);
+  private admit(descriptor: Descriptor, from: Transceiver, priority: number, queueBytes: number): boolean {
+    const { buffer, descriptors } = this;
+    const { account } = from.countersOf(priority);
+    const admitted = buffer.admit(account, queueBytes, descriptors.frameBytes(descriptor));
     const { profile } = account;
     if (profile === null || from.isAsking(priority)) return admitted;
     // Only a departure ends a pause, so an empty account must not begin one.
     const mustPause = admitted
       ? buffer.pausePolicy.shouldPause(buffer, account, profile)
       : account.bytes + account.headroomBytes > 0;
-    if (mustPause) from.pfc?.pause(priority, packet.event);
+    if (mustPause) from.pfc?.pause(priority, this.pool.packetOf(descriptor).event);
     return admitted;
   }
 
   /** Drops a packet for which there is no room. A lossy priority blames the output, and a lossless one the input. */
-  private refuse(packet: Packet, to: SwitchPort): void {
-    const { ingress, priority } = packet;
-    if (this.accounts[ingress * PRIORITIES + priority]?.profile === null) {
+  private refuse(packet: Packet, from: Transceiver, to: SwitchPort): void {
+    const { priority } = packet;
+    const counters = from.countersOf(priority);
+    if (counters.account.profile === null) {
       to.discard(packet, `the queue of port ${to.port.index} is full`);
     } else {
-      this.queueOf(ingress, priority).ingressDiscards++;
-      this.discard(packet, `port ${ingress} has no headroom left for priority ${priority}`);
+      counters.ingressDiscards++;
+      this.discard(packet, `port ${from.index} has no headroom left for priority ${priority}`);
     }
   }
 
-  private announce(packet: Packet, port: number, queueBytes: number): void {
-    const { network } = this;
-    network.sim.trace.emit(PACKET_FORWARDED, this.name, packet.event, {
-      ...network.fieldsOf(packet),
-      port,
-      queueBytes,
-    });
+  private discardUnroutable(packet: Packet): void {
+    this.discard(packet, packet.why ?? 'it has no route to the destination');
   }
 
-  private receiveWithFaults(packet: Packet, faults: Faults): void {
+  private announce(packet: Packet, port: number, queueBytes: number): void {
+    this.trace.emit(PACKET_FORWARDED, this.name, packet.event, { ...this.network.fieldsOf(packet), port, queueBytes });
+  }
+
+  private arriveWithFaults(descriptor: Descriptor, from: Transceiver, faults: Faults): void {
     const { sim } = this.network;
+    const packet = this.pool.packetOf(descriptor);
     if (faults.loses()) {
       this.discard(packet, 'it was lost inside the switch');
       return;
     }
     if (faults.corrupts()) packet.corrupt = true;
-    if (faults.reorders()) sim.schedule(sim.nowPs + faults.drawDelayPs(), Switch.release, this, packet);
-    else this.forward(packet);
-  }
-
-  private static release(owner: Switch, packet: Packet): void {
-    owner.forward(packet);
-  }
-
-  private choose(packet: Packet, choices: readonly number[]): number {
-    if (this.balancer !== null && mayMove(packet)) return this.balancer.choose(packet, choices);
-    return choices[flowHash(this.salt, packet) % choices.length] as number;
+    const forward = (): void => this.forward(descriptor, packet.frameBytes, from);
+    if (faults.reorders()) sim.at(sim.nowPs + faults.drawDelayPs(), forward);
+    else forward();
   }
 }

@@ -1,9 +1,11 @@
 import { ipv4Gid } from '../wire/address.ts';
+import type { Descriptor } from '../wire/descriptors.ts';
 import { type Envelope, PLAIN_ENVELOPE } from '../wire/framing.ts';
 import type { Packet } from '../wire/packet.ts';
 import type { Network, Node } from './network.ts';
 import { Pfc } from './pfc.ts';
-import { type Feeder, type LinkSpec, Port } from './port.ts';
+import { type LinkSpec, Port } from './port.ts';
+import type { Feeder } from './transceiver.ts';
 
 export interface TesterSpec {
   /** How long it takes to act on a pause. */
@@ -33,7 +35,7 @@ export class Tester implements Node, Feeder {
   readonly name: string;
   readonly latencyPs: number;
   readonly ports: Port[] = [];
-  private readonly network: Network;
+  protected readonly network: Network;
   private readonly lossless: readonly number[];
   private stream: Stream | null = null;
   private envelope: Envelope | null = null;
@@ -76,8 +78,8 @@ export class Tester implements Node, Feeder {
     return this.stream !== null && this.framesLeft > 0 && !this.port.isPaused(this.stream.priority);
   }
 
-  nextPacket(): Packet | null {
-    if (!this.hasPackets()) return null;
+  takeNext(): Descriptor {
+    if (!this.hasPackets()) return 0;
     const { to, priority, frameBytes } = this.stream as Stream;
     const packet = this.network.pool.take();
     packet.kind = 'udp';
@@ -89,13 +91,13 @@ export class Tester implements Node, Feeder {
     packet.frameBytes = frameBytes;
     packet.payloadBytes = frameBytes - OVERHEAD_BYTES;
     this.framesLeft--;
-    this.port.countSent(priority, packet);
+    this.port.countersOf(priority).countSent(frameBytes);
     this.network.announceDeparture(packet, this, this.port.durationPs(packet));
-    return packet;
+    return packet.descriptor;
   }
 
   receive(packet: Packet): void {
-    this.port.countReceived(packet.priority, packet);
+    this.port.countersOf(packet.priority).countReceived(packet.frameBytes);
     this.network.announceArrival(packet, this);
     this.network.pool.release(packet);
   }

@@ -23,10 +23,11 @@ export function cutUp(segment: Segment, mssBytes: number): Segment[] {
 export class TransmitRing implements Sender {
   queued = false;
   private readonly nic: Nic;
-  private readonly fetched = new PacketQueue();
+  private readonly fetched: PacketQueue;
 
   constructor(nic: Nic) {
     this.nic = nic;
+    this.fetched = new PacketQueue(nic.network.pool);
   }
 
   /** The doorbell crosses to the NIC, which reads the descriptor and then the bytes that it points to. */

@@ -75,10 +75,10 @@ export class ChannelAdapter extends Nic implements IbNode {
     // A sender may wake another, and so kick the port, while it makes a packet.
     if (this.filling) return;
     this.filling = true;
-    for (let packet = this.pickPacket(); packet !== null; packet = this.pickPacket()) {
+    for (let descriptor = this.pick(); descriptor !== 0; descriptor = this.pick()) {
       const turn = this.latest;
       this.latest = null;
-      this.enqueue(packet, turn);
+      this.enqueue(this.network.pool.packetOf(descriptor), turn);
     }
     this.filling = false;
   }

@@ -2,7 +2,7 @@ import { checkBetween } from '../core/checks.ts';
 import { psPerByte } from '../core/time.ts';
 import { Timer } from '../core/timer.ts';
 import { PacketQueue } from '../fabric/packet-queue.ts';
-import { ALL_PRIORITIES, type PriorityCounters } from '../fabric/priorities.ts';
+import { ALL_PRIORITIES } from '../fabric/priorities.ts';
 import type { Packet } from '../wire/packet.ts';
 import type { Nic } from './nic.ts';
 
@@ -25,7 +25,7 @@ export class ReceiveBuffer {
   preventedStorms = 0;
   private readonly nic: Nic;
   private readonly spec: ReceiveBufferSpec;
-  private readonly queue = new PacketQueue();
+  private readonly queue: PacketQueue;
   private readonly heldBytes = ALL_PRIORITIES.map(() => 0);
   private readonly drainTimer: Timer;
   private readonly stallTimer: Timer;
@@ -39,6 +39,7 @@ export class ReceiveBuffer {
     checkBetween('resumeBytes', spec.resumeBytes, 0, spec.pauseBytes);
     this.nic = nic;
     this.spec = spec;
+    this.queue = new PacketQueue(nic.network.pool);
     this.drainBps = nic.dma.isOnBus ? Number.POSITIVE_INFINITY : nic.dma.spec.rateBps;
     nic.dma.onRoom = () => this.drain();
     this.drainTimer = new Timer(nic.network.sim, () => this.drain());
@@ -61,13 +62,13 @@ export class ReceiveBuffer {
     this.watchForStall();
   }
 
-  take(packet: Packet): void {
+  take(packet: Packet, priority: number): void {
     const { nic, spec } = this;
-    const { priority } = packet;
+    packet.priority = priority;
     const heldBytes = (this.heldBytes[priority] as number) + packet.frameBytes;
     if (heldBytes >= spec.pauseBytes && this.mayPause) nic.port.pfc?.pause(priority, packet.event);
     if (heldBytes > spec.bytes) {
-      (nic.port.priorities[priority] as PriorityCounters).ingressDiscards++;
+      nic.port.countersOf(priority).ingressDiscards++;
       nic.network.drop(packet, nic, `its receive buffer for priority ${priority} is full`);
       return;
     }

@@ -78,8 +78,8 @@ function writeLane(values: Float64Array, at: number, port: Port, atPs: number): 
   const wireBytes = counters.sentBytes + counters.sentPackets * (link.gapBytes ?? FRAME_GAP_BYTES);
   let marks = 0;
   let drops = counters.discards + far.counters.crcErrors;
-  for (const { marked } of port.priorities) marks += marked;
-  for (const { ingressDiscards } of far.priorities) drops += ingressDiscards;
+  for (const { marked } of port.prioritiesInUse) marks += marked;
+  for (const { ingressDiscards } of far.prioritiesInUse) drops += ingressDiscards;
   values[at + BUSY_PS] = wireBytes * psPerByte(link.rateBps);
   values[at + QUEUE_BYTES] = queuedBytes(port);
   values[at + PAUSED_PS] = pausedUpToPs(port, atPs);

@@ -38,11 +38,12 @@ function hardwareOf({ hardware, congestion }: Scenario): Hardware {
   return adjusted(hardware, { nic: { congestion: { ...rest, control: controlOf(algorithm) } } });
 }
 
-function configure({ node, index }: Port, { lossless, ecn }: ScenarioLink): void {
+function configure({ node, index }: Port, { lossless, ecn }: Pick<ScenarioLink, 'lossless' | 'ecn'>): void {
   if (!(node instanceof Switch)) return;
   const port = node.switchPorts[index] as SwitchPort;
   if (ecn) port.setEcn(ecn);
-  for (const account of port.accounts) if (lossless && account.profile !== null) account.profile = lossless;
+  for (const { account } of port.port.prioritiesInUse)
+    if (lossless && account.profile !== null) account.profile = lossless;
 }
 
 /** A scenario that has been built. Listen to `sim` or change `cluster` if need be, and then call `finish`. */
@@ -64,9 +65,12 @@ export class ScenarioRun {
       if (kind === 'host') this.cluster.addHost(name);
       else this.cluster.addSwitch(name, buffer && { buffer });
     }
+    // Ports that are alike share one profile, which then stays in the processor's cache.
+    const profiles = new Map(scenario.links.map(({ lossless }) => [JSON.stringify(lossless), lossless]));
     this.links = scenario.links.map((link) => {
+      const lossless = profiles.get(JSON.stringify(link.lossless));
       const port = this.cluster.connect(this.node(link.a), this.node(link.b), link.link);
-      for (const end of [port, port.far]) configure(end, link);
+      for (const end of [port, port.far]) configure(end, { lossless, ecn: link.ecn });
       return port;
     });
     this.cluster.route();
@@ -91,7 +95,7 @@ export class ScenarioRun {
   /** What has happened so far. */
   result(): ScenarioResult {
     const { network } = this.cluster;
-    const counters = network.nodes.flatMap((node) => node.ports).flatMap((port) => port.priorities);
+    const counters = network.nodes.flatMap((node) => node.ports).flatMap((port) => port.prioritiesInUse);
     return {
       flows: this.tasks.flows.map(({ startedPs, completionTimePs, acknowledgedBytes, status }, index) => ({
         ...(this.scenario.flows[index] as ScenarioFlow),

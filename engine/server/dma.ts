@@ -53,8 +53,8 @@ export function gather(memory: AddressSpace, spans: readonly Span[], offset: num
  * rate and latencies are fixed. `PcieDma` puts a real bus in its place, and uses the causes that this one ignores.
  */
 export class Dma {
-  readonly spec: DmaSpec;
-  readonly memory: AddressSpace;
+  declare readonly spec: DmaSpec;
+  declare readonly memory: AddressSpace;
   /** When the read channel can carry more. */
   readsFreeAtPs = 0;
   /** Whether it reads ahead of the senders, and can be `full`. */
@@ -63,8 +63,8 @@ export class Dma {
   full = false;
   /** Called when it stops being `full`. */
   onRoom: (() => void) | null = null;
-  protected readonly sim: Simulation;
-  private readonly psPerByte: number;
+  declare protected readonly sim: Simulation;
+  declare private readonly psPerByte: number;
   private writesFreeAtPs = 0;
 
   constructor(sim: Simulation, memory: AddressSpace, spec: DmaSpec) {
@@ -97,8 +97,8 @@ export class Dma {
   }
 
   write(spans: readonly KeyedSpan[], offset: number, length: number, bytes: Uint8Array | null, _cause?: number): void {
-    const landsAtPs = this.claimWrite(length);
-    if (bytes !== null) this.scatterAt(landsAtPs, spans, offset, bytes);
+    this.claimWrite(length);
+    if (bytes !== null) this.scatterAt(this.landsAtPs, spans, offset, bytes);
   }
 
   /** Writes a record of `length` bytes, such as a completion, and calls `handler` when software can see it. */
@@ -109,7 +109,8 @@ export class Dma {
     argument: Argument,
     _cause?: number,
   ): void {
-    this.sim.schedule(this.claimWrite(length), handler, target, argument);
+    this.claimWrite(length);
+    this.sim.schedule(this.landsAtPs, handler, target, argument);
   }
 
   /** Has `change` alter a word where it lies, in its turn among the writes. */
@@ -117,8 +118,12 @@ export class Dma {
     this.notify(word.length, change, this.memory, word.addr);
   }
 
-  private claimWrite(length: number): number {
+  private claimWrite(length: number): void {
     this.writesFreeAtPs = Math.max(this.sim.nowPs, this.writesFreeAtPs) + Math.round(length * this.psPerByte);
+  }
+
+  /** When the last write claimed reaches memory. */
+  private get landsAtPs(): number {
     return this.writesFreeAtPs + this.spec.writeLatencyPs;
   }
 

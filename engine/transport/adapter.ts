@@ -2,6 +2,7 @@ import type { CongestionSpec } from '../congestion/controller.ts';
 import type { CongestionCounters } from '../congestion/counters.ts';
 import type { Network, Node } from '../fabric/network.ts';
 import type { Dma } from '../server/dma.ts';
+import type { Descriptor } from '../wire/descriptors.ts';
 import type { Envelope } from '../wire/framing.ts';
 import type { Packet } from '../wire/packet.ts';
 import type { AtomicUnit } from './atomic-unit.ts';
@@ -47,6 +48,8 @@ export interface Sender {
   readonly envelope?: Envelope | null;
   /** Null gives up the turn, and later ones until the sender calls `wake`. */
   nextPacket(): Packet | null;
+  /** The same, from a sender whose packets may be folded. Zero stands for null. */
+  takeNext?(): Descriptor;
 }
 
 /** What a transport needs from the NIC below it. */
@@ -59,7 +62,11 @@ export interface Adapter extends Node {
   readonly congestionCounters: CongestionCounters;
   /** Datagrams dropped for a wrong Q_Key: `qkey_viol_cntr`, of `ibv_query_port`. */
   qkeyViolations: number;
+  /** Whether a sender that woke now would be asked for a packet at once. */
+  readonly isListening: boolean;
   wake(sender: Sender): void;
   /** Sends a packet ahead of all data, as for an ACK. */
   sendFirst(packet: Packet): void;
+  /** The same, for a packet that may be folded. */
+  sendAhead(descriptor: Descriptor): void;
 }

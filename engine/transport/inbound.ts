@@ -1,6 +1,7 @@
 import type { KeyedSpan, Span } from '../server/dma.ts';
 import type { Opcode, Operation } from '../wire/opcodes.ts';
 import type { Extensions, Packet } from '../wire/packet.ts';
+import type { Stencil } from '../wire/stencil.ts';
 import type { Adapter } from './adapter.ts';
 import type { Endpoint, RemoteAccess } from './endpoint.ts';
 import type { Failure } from './status.ts';
@@ -30,11 +31,13 @@ export function checkAccess(
 
 /** The SEND or WRITE that is arriving on a connection: it checks each packet, given in order, and places its bytes. */
 export class Inbound {
-  private readonly adapter: Adapter;
-  private readonly endpoint: Endpoint;
+  declare private readonly adapter: Adapter;
+  declare private readonly endpoint: Endpoint;
   /** Null between messages. */
   private operation: Operation | null = null;
   private destination: readonly KeyedSpan[] = [];
+  /** The opcode of the last packet placed, if that was a Middle one. */
+  private middle: Opcode | null = null;
   private rkey = 0;
   private capacityBytes = 0;
   private receivedBytes = 0;
@@ -77,11 +80,29 @@ export class Inbound {
 
     this.adapter.dma.write(this.destination, this.receivedBytes, packet.payloadBytes, packet.payload, packet.event);
     this.receivedBytes += packet.payloadBytes;
+    this.middle = opcode.first || opcode.last ? null : opcode;
     if (!opcode.last) return null;
     this.operation = null;
     if (opcode.operation === 'write') this.adapter.counters.rx_write_requests++;
     if (usesReceive) this.complete(packet, opcode);
     return null;
+  }
+
+  /** Whether a folded packet is a Middle one like the last, which `checkShape` and `place` would find nothing against. */
+  expects({ opcode, payloadBytes }: Stencil): boolean {
+    const { endpoint } = this;
+    return (
+      opcode === this.middle &&
+      payloadBytes === endpoint.mtuBytes &&
+      this.checkedAt === endpoint.revocations &&
+      this.receivedBytes + payloadBytes < this.capacityBytes
+    );
+  }
+
+  /** Takes a folded packet that it `expects`. */
+  placeFolded({ payloadBytes, event }: Stencil): void {
+    this.adapter.dma.write(this.destination, this.receivedBytes, payloadBytes, null, event);
+    this.receivedBytes += payloadBytes;
   }
 
   /**
@@ -101,6 +122,7 @@ export class Inbound {
 
   /** Forgets the message under way. The bytes already placed stay where they are. */
   abandon(): void {
+    this.middle = null;
     this.operation = null;
   }
 

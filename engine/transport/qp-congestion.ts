@@ -16,10 +16,10 @@ type CnpFeedback = Extract<Feedback, { by: 'cnp' }>;
 
 /** The notification point of DCQCN: a CNP goes at once, or at the end of the gap in which a mark came. */
 class Notifier {
-  private readonly adapter: Adapter;
-  private readonly connection: Connection;
-  private readonly spec: CnpFeedback;
-  private readonly timer: Timer;
+  declare private readonly adapter: Adapter;
+  declare private readonly connection: Connection;
+  declare private readonly spec: CnpFeedback;
+  declare private readonly timer: Timer;
   private quietUntilPs = 0;
   private cause = NO_EVENT;
   private cached: { path: Path; envelope: Envelope } | null = null;
@@ -69,14 +69,16 @@ class Notifier {
 
 /** Congestion control at one end of a connection. It paces what this end sends, and reports on what arrives. */
 export class QpCongestion {
-  readonly pacer: Pacer;
-  private readonly sim: Simulation;
+  declare readonly pacer: Pacer;
+  declare private readonly sim: Simulation;
   /** Null when ACKs carry the feedback. */
-  private readonly notifier: Notifier | null;
-  private readonly stamps: boolean;
-  private readonly collects: boolean;
+  declare private readonly notifier: Notifier | null;
+  declare private readonly stamps: boolean;
+  declare private readonly collects: boolean;
   private readonly spare: Telemetry[] = [];
   private readonly ack: Ack = { acked: 0, next: 0, marked: false, rttPs: 0, telemetry: null };
+  /** Whether marks are all the feedback that it uses, so that its packets may be folded. */
+  declare readonly needsOnlyMarks: boolean;
   /** What the next ACK will echo. */
   private marked = false;
   private stampPs = UNSTAMPED;
@@ -89,6 +91,7 @@ export class QpCongestion {
     this.notifier = feedback.by === 'cnp' ? new Notifier(adapter, connection, feedback) : null;
     this.stamps = feedback.by === 'ack' && this.pacer.controller.onAck !== undefined;
     this.collects = feedback.by === 'ack' && feedback.telemetry === true;
+    this.needsOnlyMarks = !this.collects && this.pacer.controller.onAck === undefined;
   }
 
   /** Whether the rate lets a packet start now. If not, `timer` is set for when it will. */
@@ -111,21 +114,29 @@ export class QpCongestion {
   /** Sees each packet before the transport does. ACKs are not paced, so a mark on one calls for nothing. */
   arrived(packet: Packet): void {
     if (packet.opcode === ACKNOWLEDGE) return;
-    if (this.notifier === null) {
-      this.marked ||= packet.marked;
-      this.stampPs = packet.stampPs;
-      this.telemetry = packet.telemetry;
-    } else if (packet.marked) {
-      this.notifier.onMark(packet.event);
-    }
+    if (packet.marked) this.noteMark(packet.event);
+    if (this.notifier !== null) return;
+    this.stampPs = packet.stampPs;
+    this.telemetry = packet.telemetry;
+  }
+
+  noteMark(cause: number): void {
+    if (this.notifier === null) this.marked = true;
+    else this.notifier.onMark(cause);
+  }
+
+  /** Whether the ACK that is about to leave must echo a mark. */
+  takeMark(): boolean {
+    const { marked } = this;
+    this.marked = false;
+    return marked;
   }
 
   /** Puts the feedback in an ACK or NAK that is about to leave. */
   echo(ack: Packet): void {
-    ack.becn = this.marked;
+    ack.becn = this.takeMark();
     ack.stampPs = this.stampPs;
     ack.telemetry = this.telemetry;
-    this.marked = false;
     this.telemetry = null;
   }
 

@@ -33,15 +33,15 @@ export class RcCompleter implements Witness {
   resendCause = NO_EVENT;
   /** When the NIC can read back from memory all that READs and atomics have fetched so far. */
   fetchedAtPs = 0;
-  private readonly sim: Simulation;
-  private readonly adapter: Adapter;
-  private readonly endpoint: Endpoint;
-  private readonly connection: Connection;
-  private readonly window: SendWindow;
-  private readonly scoreboard: Scoreboard | null;
-  private readonly wake: () => void;
-  private readonly ackTimer: Timer;
-  private readonly rnrTimer: Timer;
+  declare private readonly sim: Simulation;
+  declare private readonly adapter: Adapter;
+  declare private readonly endpoint: Endpoint;
+  declare private readonly connection: Connection;
+  declare private readonly window: SendWindow;
+  declare private readonly scoreboard: Scoreboard | null;
+  declare private readonly wake: () => void;
+  declare private readonly ackTimer: Timer;
+  declare private readonly rnrTimer: Timer;
   /** Both counts restart whenever the window moves. */
   private retriesUsed = 0;
   private rnrRetriesUsed = 0;
@@ -88,6 +88,16 @@ export class RcCompleter implements Witness {
     else network.drop(packet, this.adapter, dropReason);
   }
 
+  /** Takes an ACK, if it only moves the window within the message at its head. */
+  takePlainAck(psn: number): boolean {
+    const { window } = this;
+    const number = window.unwrap(psn);
+    if (!window.isInsideHead(number)) return false;
+    window.oldest = number + 1;
+    this.noteProgress();
+    return true;
+  }
+
   failHead(status: Status, why: string, cause: number, vendorError?: number): void {
     const work = this.window.removeHead();
     this.endpoint.sendDone(work, cause, { status, why, vendorError });
@@ -132,6 +142,11 @@ export class RcCompleter implements Witness {
     const { window } = this;
     const { work } = window.head as Message;
     if (window.advance(limit)) this.endpoint.sendDone(work, cause, null);
+    this.noteProgress();
+  }
+
+  private noteProgress(): void {
+    const { window } = this;
     this.retriesUsed = 0;
     this.rnrRetriesUsed = 0;
     this.recovering = false;

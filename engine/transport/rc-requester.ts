@@ -21,24 +21,24 @@ import type { SendWork } from './work.ts';
  */
 export class RcRequester implements Requester, Sender {
   queued = false;
-  private readonly adapter: Adapter;
-  private readonly endpoint: Endpoint;
-  private readonly connection: Connection;
-  private readonly window: SendWindow;
-  private readonly windowPackets: number;
+  declare protected readonly adapter: Adapter;
+  declare protected readonly endpoint: Endpoint;
+  declare protected readonly connection: Connection;
+  declare protected readonly window: SendWindow;
+  declare protected readonly windowPackets: number;
   /** Null under go-back-N. */
-  private readonly scoreboard: Scoreboard | null;
-  private readonly completer: RcCompleter;
-  private readonly readyTimer: Timer;
-  private readonly congestion: QpCongestion | null;
+  declare protected readonly scoreboard: Scoreboard | null;
+  declare protected readonly completer: RcCompleter;
+  declare protected readonly readyTimer: Timer;
+  declare protected readonly congestion: QpCongestion | null;
   /** Both are null unless the NIC is on a bus. A repair has a read of its own, and leaves the rest undisturbed. */
-  private readonly payloads: Payloads | null;
-  private readonly repairs: Payloads | null;
+  declare protected readonly payloads: Payloads | null;
+  declare private readonly repairs: Payloads | null;
   /** A lost packet whose payload is being read again. */
   private repairing = NOTHING_LOST;
   private draining = false;
   /** Whether the last packet asked for an ACK. Only congestion control keeps it. */
-  private asked = false;
+  protected asked = false;
 
   constructor(adapter: Adapter, endpoint: Endpoint, firstPsn: number) {
     const selective = isSelective(adapter.spec);
@@ -111,12 +111,21 @@ export class RcRequester implements Requester, Sender {
     const packet = congestion.maySend(this.readyTimer) ? this.choosePacket() : null;
     if (packet === null) return null;
     congestion.sent(packet);
-    if (!packet.ackRequest && this.mustAsk(congestion)) {
-      packet.ackRequest = true;
-      this.completer.expectAnswer();
-    }
-    this.asked = packet.ackRequest;
+    packet.ackRequest = this.settleAsking(packet.ackRequest, congestion);
     return packet;
+  }
+
+  /** Whether the packet just sent is one that asks for an ACK within its message. */
+  protected isTurnToAsk({ first }: Message): boolean {
+    const { next, oldest } = this.window;
+    return (next - first) % this.adapter.spec.ackEvery === 0 || next - oldest >= this.windowPackets;
+  }
+
+  /** Whether it asks after all, once the pacer has seen it. */
+  protected settleAsking(asks: boolean, congestion: QpCongestion): boolean {
+    this.asked = asks || this.mustAsk(congestion);
+    if (this.asked && !asks) this.completer.expectAnswer();
+    return this.asked;
   }
 
   /** Whether the next ACK cannot wait for its usual turn: the window is full, or the ACK timer would run out first. */
@@ -126,7 +135,7 @@ export class RcRequester implements Requester, Sender {
     return this.fillsWindow() || (ackTimeoutPs > 0 && 4 * betweenAcksPs > ackTimeoutPs);
   }
 
-  private fillsWindow(): boolean {
+  protected fillsWindow(): boolean {
     if (this.congestion === null) return false;
     const { windowBytes } = this.congestion.pacer;
     return windowBytes < Number.POSITIVE_INFINITY && this.window.bytesInFlight(this.connection.mtuBytes) >= windowBytes;
@@ -146,10 +155,7 @@ export class RcRequester implements Requester, Sender {
     // The message that stalled is repeated because of a NAK or a timeout; those after it lead back to their own posting.
     if (completer.recovering && message === window.head) packet.event = completer.resendCause;
     window.sent(message);
-    packet.ackRequest =
-      window.next === message.end ||
-      (window.next - message.first) % this.adapter.spec.ackEvery === 0 ||
-      window.next - window.oldest >= this.windowPackets;
+    packet.ackRequest = window.next === message.end || this.isTurnToAsk(message);
     if (packet.ackRequest) completer.expectAnswer();
     return packet;
   }

@@ -1,6 +1,9 @@
+import type { Descriptor } from '../wire/descriptors.ts';
 import { type Opcode, WRITE } from '../wire/opcodes.ts';
 import type { Packet } from '../wire/packet.ts';
+import type { PacketPool } from '../wire/packet-pool.ts';
 import { PSN_MASK, psnDistance } from '../wire/psn.ts';
+import type { Stencil } from '../wire/stencil.ts';
 import { SYNDROME } from '../wire/syndrome.ts';
 import { type Adapter, isSelective } from './adapter.ts';
 import type { Connection } from './connection.ts';
@@ -35,19 +38,20 @@ function carriesData({ operation }: Opcode): boolean {
  */
 export class RcResponder implements Responder {
   /** The PSN that it expects. */
-  psn: number;
+  declare psn: number;
   readonly obstacle = null;
-  private readonly adapter: Adapter;
-  private readonly endpoint: Endpoint;
-  private readonly replies: ReplyQueue;
-  private readonly inbound: Inbound;
-  private readonly fetches: FetchServer;
+  declare private readonly pool: PacketPool;
+  declare private readonly adapter: Adapter;
+  declare private readonly endpoint: Endpoint;
+  declare private readonly replies: ReplyQueue;
+  declare private readonly inbound: Inbound;
+  declare private readonly fetches: FetchServer;
   /** How far ahead a packet may be, and still be kept. */
-  private readonly keepsPackets: number;
+  declare private readonly keepsPackets: number;
   /** The packets that it has kept, by PSN. */
   private readonly early = new Map<number, Packet>();
   /** Null unless it expects packets out of order. */
-  private readonly gaps: GapWatch | null;
+  declare private readonly gaps: GapWatch | null;
   /** The last early packet of which `gaps` has had the requester told, while that packet is still kept. */
   private reported: number | null = null;
   /** Messages completed, modulo 2^24. */
@@ -61,6 +65,7 @@ export class RcResponder implements Responder {
   constructor(adapter: Adapter, endpoint: Endpoint, firstPsn: number) {
     const { outOfOrder, selectiveWindowPackets } = adapter.spec;
     this.psn = firstPsn;
+    this.pool = adapter.network.pool;
     this.adapter = adapter;
     this.endpoint = endpoint;
     this.replies = new ReplyQueue(adapter, endpoint, (cause, why) => this.fail(cause, why, 'QP_ACCESS_ERR'));
@@ -85,6 +90,20 @@ export class RcResponder implements Responder {
     else if (distance < 0) this.dispose(packet, this.onDuplicate(packet, packet.opcode as Opcode));
     else if (distance < this.keepsPackets && !this.nakSent) this.keep(packet);
     else this.dispose(packet, this.onGap(packet));
+  }
+
+  receiveFolded(descriptor: Descriptor, stencil: Stencil): boolean {
+    const { pool, psn } = this;
+    const isMarked = pool.descriptors.isMarked(descriptor);
+    const asks = pool.descriptors.foldedFlag(descriptor);
+    const isNext = pool.descriptors.foldedPsn(descriptor) === psn && !this.nakSent && this.keepsPackets === 0;
+    if (!isNext || !this.inbound.expects(stencil)) return false;
+    pool.releaseFolded(descriptor, stencil);
+    if (isMarked) this.endpoint.congestion?.noteMark(stencil.event);
+    this.inbound.placeFolded(stencil);
+    this.psn = (psn + 1) & PSN_MASK;
+    if (asks) this.replies.acknowledgeFolded(stencil, psn, this.msn);
+    return true;
   }
 
   private dispose(packet: Packet, dropReason: string | null): void {

@@ -5,6 +5,7 @@ import type { ReadAhead, Readable } from '../server/read-ahead.ts';
 import { ACKNOWLEDGE, ATOMIC_ACKNOWLEDGE, opcodeAt, READ_RESPONSE } from '../wire/opcodes.ts';
 import { Packet, type Witness } from '../wire/packet.ts';
 import { psnDistance } from '../wire/psn.ts';
+import { Stencil } from '../wire/stencil.ts';
 import { isAck, SYNDROME } from '../wire/syndrome.ts';
 import type { Adapter, Sender } from './adapter.ts';
 import type { Atomic } from './atomic-unit.ts';
@@ -47,14 +48,17 @@ export class ReplyQueue implements Sender {
   queued = false;
   /** READs and atomics accepted and not yet fully answered. Replays do not count. */
   fetchesIn = 0;
-  private readonly adapter: Adapter;
-  private readonly endpoint: Endpoint;
-  private readonly connection: Connection;
-  private readonly onRevoked: (cause: number, why: string) => void;
+  /** The stencil of the ACKs for the folded packets of `acked`. */
+  private ack: Stencil | null = null;
+  private acked: Stencil | null = null;
+  declare private readonly adapter: Adapter;
+  declare private readonly endpoint: Endpoint;
+  declare private readonly connection: Connection;
+  declare private readonly onRevoked: (cause: number, why: string) => void;
   private readonly replies = new Fifo<Reply | Packet>();
-  private readonly readyTimer: Timer;
+  declare private readonly readyTimer: Timer;
   /** Null unless the NIC is on a bus. */
-  private readonly ahead: ReadAhead<Reply> | null;
+  declare private readonly ahead: ReadAhead<Reply> | null;
 
   /** `onRevoked` hears of a READ that was cut short with a NAK, because its region was deregistered or unreadable. */
   constructor(adapter: Adapter, endpoint: Endpoint, onRevoked: (cause: number, why: string) => void) {
@@ -76,10 +80,31 @@ export class ReplyQueue implements Sender {
 
   /** Answers `request` with an ACK or a NAK. */
   acknowledge(request: Request, psn: number, msn: number, syndrome: number, why: string | null): void {
-    const packet = this.acknowledgement(request, psn, msn, syndrome, why);
-    this.endpoint.congestion?.echo(packet);
-    if (this.replies.length === 0) this.adapter.sendFirst(packet);
-    else this.replies.push(packet);
+    this.send(this.acknowledgement(request, psn, msn, syndrome, why));
+  }
+
+  /** Answers a folded packet with an ACK, which is folded too if it is like the last. */
+  acknowledgeFolded(request: Stencil, psn: number, msn: number): void {
+    const { ack, adapter } = this;
+    const { congestion } = this.endpoint;
+    if (ack !== null && request === this.acked && ack.envelope === this.connection.path && this.replies.length === 0) {
+      adapter.sendAhead(adapter.network.pool.takeFolded(ack, psn, congestion?.takeMark() === true));
+    } else {
+      this.acknowledgeAfresh(request, psn, msn);
+    }
+  }
+
+  private acknowledgeAfresh(request: Stencil, psn: number, msn: number): void {
+    const packet = this.acknowledgement(request, psn, msn, SYNDROME.ack, null);
+    this.ack = packet.stray ? null : new Stencil(packet);
+    this.acked = request;
+    this.send(packet);
+  }
+
+  private send(ack: Packet): void {
+    this.endpoint.congestion?.echo(ack);
+    if (this.replies.length === 0) this.adapter.sendFirst(ack);
+    else this.replies.push(ack);
   }
 
   /** Answers a READ or an atomic. A replay takes the place of whatever was still to be sent from its PSN on. */

@@ -1,6 +1,6 @@
 import { Fifo } from '../core/fifo.ts';
 import { packetCount } from '../wire/opcodes.ts';
-import { PSN_MASK, psnDistance } from '../wire/psn.ts';
+import { psnDistance } from '../wire/psn.ts';
 import { fetches, type SendWork } from './work.ts';
 
 /** A work request and the sequence numbers that it takes. A READ takes one for each packet of its response. */
@@ -25,18 +25,18 @@ export interface Message {
  */
 export class SendWindow {
   /** The first number that has not been acknowledged. */
-  oldest: number;
+  declare oldest: number;
   /** The number to send next. */
-  next: number;
+  declare next: number;
   /** The first number that has never been sent. */
-  unsent: number;
+  declare unsent: number;
   /** READs and atomics asked for, since the last rewind, and not yet complete. */
   fetchesOut = 0;
   /** The messages that hold `oldest` and `next`. */
   head: Message | undefined = undefined;
   current: Message | undefined = undefined;
   private readonly messages = new Fifo<Message>();
-  private unassigned: number;
+  declare private unassigned: number;
   private addedBytes = 0;
   /** How many messages lie wholly before `next`. */
   private cursor = 0;
@@ -102,7 +102,13 @@ export class SendWindow {
 
   /** The sequence number nearest to `oldest` that has this PSN. */
   unwrap(psn: number): number {
-    return this.oldest + psnDistance(psn, this.oldest & PSN_MASK);
+    return this.oldest + psnDistance(psn, this.oldest);
+  }
+
+  /** Whether a number is in flight, in a SEND or WRITE at the head that goes on after it. */
+  isInsideHead(number: number): boolean {
+    const { head } = this;
+    return number >= this.oldest && number < this.next && head !== undefined && !head.fetches && number + 1 < head.end;
   }
 
   /** Notes that one packet of `message`, the current one, has gone. */

@@ -1,5 +1,5 @@
 import type { Service } from '../wire/opcodes.ts';
-import { RcRequester } from './rc-requester.ts';
+import { FoldingRequester } from './folding-requester.ts';
 import { RcResponder } from './rc-responder.ts';
 import type { Transport } from './transport.ts';
 import { UcResponder } from './uc-responder.ts';
@@ -10,7 +10,7 @@ import { UnreliableRequester } from './unreliable-requester.ts';
 export const TRANSPORTS: Readonly<Record<Service, Transport>> = {
   RC: {
     responder: (adapter, endpoint, firstPsn) => new RcResponder(adapter, endpoint, firstPsn),
-    requester: (adapter, endpoint, firstPsn) => new RcRequester(adapter, endpoint, firstPsn),
+    requester: (adapter, endpoint, firstPsn) => new FoldingRequester(adapter, endpoint, firstPsn),
   },
   UC: {
     responder: (adapter, endpoint, firstPsn) => new UcResponder(adapter, endpoint, firstPsn),

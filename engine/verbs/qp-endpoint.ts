@@ -47,13 +47,13 @@ function completionOf(
 
 /** A queue pair as its transport sees it: keys, receives and completions. */
 export class QpEndpoint implements Endpoint {
-  readonly number: number;
+  declare readonly number: number;
   connection: Connection | null = null;
   congestion: QpCongestion | null = null;
   /** Posted to the queue pair's own receive queue, and not yet taken. */
   readonly receives = new Fifo<Work>();
-  private readonly qp: QueuePair;
-  private readonly keys: KeyTable;
+  declare private readonly qp: QueuePair;
+  declare private readonly keys: KeyTable;
 
   constructor(qp: QueuePair) {
     this.number = qp.number;

@@ -1,11 +1,13 @@
-import type { Receiver } from '../nic/nic.ts';
+import type { Receiver } from '../nic/queue-pair-table.ts';
 import type { ErrorEvent } from '../transport/endpoint.ts';
 import { QpCongestion } from '../transport/qp-congestion.ts';
 import type { Failure } from '../transport/status.ts';
 import type { Requester, Responder, Transport } from '../transport/transport.ts';
 import type { SendWork, Work } from '../transport/work.ts';
+import type { Descriptor } from '../wire/descriptors.ts';
 import type { Opcode, Service } from '../wire/opcodes.ts';
 import type { Packet } from '../wire/packet.ts';
+import type { Stencil } from '../wire/stencil.ts';
 import type { CompletionQueue } from './completion-queue.ts';
 import { nameOf, QPT } from './constants.ts';
 import type { Device } from './device.ts';
@@ -42,25 +44,27 @@ export interface QpSpec {
 
 /** A queue pair: the verbs' state machine, above the two halves of a transport. */
 export class QueuePair implements Receiver, EventSource {
-  readonly device: Device;
-  readonly pd: ProtectionDomain;
-  readonly number: number;
-  readonly service: Service;
-  readonly srq: SharedReceiveQueue | null;
-  readonly cap: QpCapacity;
-  readonly signalAll: boolean;
-  readonly endpoint: QpEndpoint;
+  declare readonly device: Device;
+  declare readonly pd: ProtectionDomain;
+  declare readonly number: number;
+  declare readonly service: Service;
+  declare readonly srq: SharedReceiveQueue | null;
+  declare readonly cap: QpCapacity;
+  declare readonly signalAll: boolean;
+  declare readonly endpoint: QpEndpoint;
   /** Replace it before the step to RTR to put another transport beneath this queue pair. */
-  transport: Transport;
+  declare transport: Transport;
   state: QpStateName = 'RESET';
   attributes: QpAttributes = zeroAttributes();
-  sendQueue: WorkQueue;
-  recvQueue: WorkQueue;
+  declare sendQueue: WorkQueue;
+  declare recvQueue: WorkQueue;
   requester: Requester | null = null;
   responder: Responder | null = null;
   /** The earliest time at which the NIC takes another request from the send queue. */
   nextFetchAtPs = 0;
   unacknowledged = 0;
+  /** A packet has passed its checks since the last step, so a folded one need not be put to them. */
+  private isOpen = false;
   /** The CPU's time at the end of the step to RTR, which may be ahead of the simulation's. */
   private receivesFromPs = 0;
   /** Where sending starts, or starts again after SQE. */
@@ -143,12 +147,19 @@ export class QueuePair implements Receiver, EventSource {
       nic.network.drop(packet, nic, reason ?? `its QP ${this.number} is in ${this.state}`);
       return;
     }
+    this.isOpen = true;
     if (this.owed === 'COMM_EST') {
       this.owed = null;
       asyncEvents.raise('COMM_EST', this, packet.event);
     }
     this.endpoint.congestion?.arrived(packet);
     half.receive(packet);
+  }
+
+  receiveFolded(descriptor: Descriptor, stencil: Stencil): boolean {
+    if (!this.isOpen) return false;
+    if (stencil.isAck) return this.requester?.receiveFolded?.(descriptor, stencil) === true;
+    return this.responder?.receiveFolded?.(descriptor, stencil) === true;
   }
 
   notify(cause: number): boolean {
@@ -199,6 +210,7 @@ export class QueuePair implements Receiver, EventSource {
     const { device, endpoint, transport, attributes, state: from } = this;
     const event = device.emit(QP_STATE, { qp: this.number, from, to, why: null });
     this.state = to;
+    this.isOpen = false;
     this.owed = notifyDrained ? 'SQ_DRAINED' : null;
     if (to === 'RTR') {
       const { congestion } = device.nic.spec;

@@ -1,6 +1,6 @@
-import { Scheduled } from '../core/scheduled.ts';
 import { NO_EVENT } from '../core/trace.ts';
-import { ECN_MASK, type Envelope, isIp } from './framing.ts';
+import type { Descriptor, Descriptors } from './descriptors.ts';
+import { type Envelope, isIp } from './framing.ts';
 import type { Opcode } from './opcodes.ts';
 import type { PacketKind } from './packet-kind.ts';
 import type { TcpFields } from './tcp.ts';
@@ -20,13 +20,7 @@ export interface Witness {
   lastLoss: string | null;
 }
 
-/** The end of a link. */
-export interface Destination {
-  arrive(packet: Packet): void;
-}
-
-/** The `ipClass` of a frame that is not IP. */
-export const NOT_IP = -1;
+const NOT_IP = -1;
 
 /** The fields of the extension headers that few packets carry. */
 export class Extensions {
@@ -46,43 +40,23 @@ export class Extensions {
 }
 
 /**
- * Every packet has this one shape. Whoever ends a packet's journey returns it to the pool. What links and switches read
- * comes first, so that it shares a few cache lines.
+ * Every packet has this one shape. Whoever ends a packet's journey returns it to the pool. What links and switches use
+ * is kept in its descriptor, so that as a rule only its sender and its receiver touch the object.
  */
-export class Packet extends Scheduled {
-  /** While it is on a link. */
-  boundFor: Destination | null = null;
-  frameBytes = 0;
-  /** A PFC frame's pause time. Zero ends a pause. */
-  quanta = NOT_PFC;
-  /** Switches forward on node ids, which stand for the addresses in the envelope. */
-  dst = 0;
-  /** The envelope's DSCP and ECN, as a switch sees them. */
-  ipClass = NOT_IP;
-  /** On Ethernet: the priority that the node which holds it has given it, or the one that a PFC frame is about. */
-  priority = 0;
-  /** Inside a switch: the port by which it came, which is charged for its space. */
-  ingress = 0;
-  /** Links the packets of a queue, or of the pool. */
-  next: Packet | null = null;
-  /** A switch has set its ECN field to "congestion experienced". The envelope keeps what the sender wrote. */
-  marked = false;
-  /** For congestion control, and not encoded: a request collects these two, and its ACK brings them back. */
-  telemetry: Telemetry | null = null;
-  src = 0;
-  srcPort = 0;
-  dstPort = 0;
-  stampPs = UNSTAMPED;
-
+export class Packet {
+  declare readonly descriptors: Descriptors;
+  /** Only the pool changes it. */
+  descriptor: Descriptor = 0;
   kind: PacketKind = 'send';
   private outerHeaders: Envelope | null = null;
-  /** The virtual lane of the InfiniBand link that it is on, or last crossed. */
-  vl = 0;
   payloadBytes = 0;
   /** Null for traffic that has a size and no contents. */
   payload: Uint8Array | null = null;
   /** A frame that was built byte by byte, less its FCS. Captures show it in place of the fields below. */
   raw: Uint8Array | null = null;
+  /** The virtual lane of the InfiniBand link that it is on, or last crossed. */
+  vl = 0;
+  private pauseQuanta = NOT_PFC;
 
   /** Null unless this is RoCE. The fields below count only where the opcode's headers carry them. */
   opcode: Opcode | null = null;
@@ -95,6 +69,9 @@ export class Packet extends Scheduled {
   syndrome = 0;
   msn = 0;
   private extensionFields: Extensions | null = null;
+  /** For congestion control, and not encoded: a request collects these two, and its ACK brings them back. */
+  stampPs = UNSTAMPED;
+  private reports: Telemetry | null = null;
 
   /** Null unless this is TCP. */
   tcp: TcpFields | null = null;
@@ -111,6 +88,100 @@ export class Packet extends Scheduled {
   /** For a NAK, a stray, or a packet to NOWHERE: the reason in plain words. */
   why: string | null = null;
   witness: Witness | null = null;
+  /** While it is in the pool. */
+  nextFree: Packet | null = null;
+
+  constructor(descriptors: Descriptors, descriptor: Descriptor) {
+    this.descriptors = descriptors;
+    this.descriptor = descriptor;
+  }
+
+  get frameBytes(): number {
+    return this.descriptors.frameBytes(this.descriptor);
+  }
+
+  set frameBytes(frameBytes: number) {
+    this.descriptors.setFrameBytes(this.descriptor, frameBytes);
+  }
+
+  /** Switches forward on node ids, which stand for the addresses in the envelope. */
+  get dst(): number {
+    return this.descriptors.dst(this.descriptor);
+  }
+
+  set dst(dst: number) {
+    this.descriptors.setDst(this.descriptor, dst);
+  }
+
+  get src(): number {
+    return this.descriptors.src(this.descriptor);
+  }
+
+  set src(src: number) {
+    this.descriptors.setSrc(this.descriptor, src);
+  }
+
+  get srcPort(): number {
+    return this.descriptors.ports(this.descriptor) >>> 16;
+  }
+
+  set srcPort(srcPort: number) {
+    this.descriptors.setPorts(this.descriptor, srcPort, this.dstPort);
+  }
+
+  get dstPort(): number {
+    return this.descriptors.ports(this.descriptor) & 0xffff;
+  }
+
+  set dstPort(dstPort: number) {
+    this.descriptors.setPorts(this.descriptor, this.srcPort, dstPort);
+  }
+
+  /** On Ethernet: the priority that the switch or receive buffer which holds it has given it, or the one that a PFC frame is about. */
+  get priority(): number {
+    return this.descriptors.priority(this.descriptor);
+  }
+
+  set priority(priority: number) {
+    this.descriptors.setArrival(this.descriptor, this.ingress, priority);
+  }
+
+  /** Inside a switch: the port by which it came, which is charged for its space. */
+  get ingress(): number {
+    return this.descriptors.ingress(this.descriptor);
+  }
+
+  set ingress(ingress: number) {
+    this.descriptors.setArrival(this.descriptor, ingress, this.priority);
+  }
+
+  /** A switch has set its ECN field to "congestion experienced". The envelope keeps what the sender wrote. */
+  get marked(): boolean {
+    return this.descriptors.isMarked(this.descriptor);
+  }
+
+  set marked(marked: boolean) {
+    this.descriptors.setMarked(this.descriptor, marked);
+  }
+
+  /** A PFC frame's pause time. Zero ends a pause. */
+  get quanta(): number {
+    return this.pauseQuanta;
+  }
+
+  set quanta(quanta: number) {
+    this.pauseQuanta = quanta;
+    this.descriptors.setPfc(this.descriptor, quanta !== NOT_PFC);
+  }
+
+  get telemetry(): Telemetry | null {
+    return this.reports;
+  }
+
+  set telemetry(telemetry: Telemetry | null) {
+    this.reports = telemetry;
+    this.descriptors.setTelemetry(this.descriptor, telemetry !== null);
+  }
 
   get envelope(): Envelope | null {
     return this.outerHeaders;
@@ -118,7 +189,7 @@ export class Packet extends Scheduled {
 
   set envelope(envelope: Envelope | null) {
     this.outerHeaders = envelope;
-    this.ipClass = envelope !== null && isIp(envelope) ? envelope.trafficClass : NOT_IP;
+    this.descriptors.setIpClass(this.descriptor, envelope !== null && isIp(envelope) ? envelope.trafficClass : NOT_IP);
   }
 
   get extensions(): Extensions {
@@ -126,49 +197,24 @@ export class Packet extends Scheduled {
     return this.extensionFields;
   }
 
-  get isEcnCapable(): boolean {
-    return this.ipClass !== NOT_IP && (this.ipClass & ECN_MASK) !== 0;
-  }
-
-  fire(): void {
-    (this.boundFor as Destination).arrive(this);
-  }
-}
-
-export class PacketPool {
-  /** Packets taken and not yet returned. */
-  inUse = 0;
-  private free: Packet | null = null;
-
-  /** Header fields hold leftovers: the sender sets every one that its packet carries. */
-  take(): Packet {
-    const packet = this.free ?? new Packet();
-    this.free = packet.next;
-    packet.next = null;
-    this.inUse++;
-    return packet;
-  }
-
-  release(packet: Packet): void {
-    packet.quanta = NOT_PFC;
-    packet.marked = false;
-    packet.payload = null;
-    packet.raw = null;
-    packet.opcode = null;
-    packet.solicited = false;
-    packet.becn = false;
-    packet.stampPs = UNSTAMPED;
-    packet.telemetry = null;
-    packet.tcp = null;
-    packet.icmp = false;
-    packet.event = NO_EVENT;
-    packet.retransmission = false;
-    packet.corrupt = false;
-    packet.stray = false;
-    packet.why = null;
-    packet.witness = null;
-    packet.next = this.free;
-    this.free = packet;
-    this.inUse--;
+  /** Forgets what a sender may leave unset. */
+  clear(): void {
+    this.descriptors.clearFlags(this.descriptor);
+    this.pauseQuanta = NOT_PFC;
+    this.payload = null;
+    this.raw = null;
+    this.opcode = null;
+    this.solicited = false;
+    this.becn = false;
+    this.stampPs = UNSTAMPED;
+    this.reports = null;
+    this.tcp = null;
+    this.icmp = false;
+    this.event = NO_EVENT;
+    this.retransmission = false;
+    this.corrupt = false;
+    this.stray = false;
+    this.why = null;
+    this.witness = null;
   }
 }

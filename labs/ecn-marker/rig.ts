@@ -10,8 +10,10 @@ import { Switch } from '../../engine/fabric/switch.ts';
 import type { SwitchPort } from '../../engine/fabric/switch-port.ts';
 import { Tester } from '../../engine/fabric/tester.ts';
 import { LOSSLESS_QOS, ROCE_PRIORITY } from '../../engine/scenario/lossless.ts';
+import type { Descriptor } from '../../engine/wire/descriptors.ts';
 import type { Envelope } from '../../engine/wire/framing.ts';
 import type { Packet } from '../../engine/wire/packet.ts';
+import type { PacketPool } from '../../engine/wire/packet-pool.ts';
 import type { Verdict } from '../../grader/lab.ts';
 import type { Slot } from '../../grader/slot.ts';
 import type { Config } from './given.d.ts';
@@ -55,10 +57,12 @@ export interface Journey {
 class Source extends Tester {
   trafficClass = 0;
 
-  override nextPacket(): Packet | null {
-    const packet = super.nextPacket();
-    if (packet) packet.envelope = { ...(packet.envelope as Envelope), trafficClass: this.trafficClass };
-    return packet;
+  override takeNext(): Descriptor {
+    const descriptor = super.takeNext();
+    if (descriptor === 0) return 0;
+    const packet = this.network.pool.packetOf(descriptor);
+    packet.envelope = { ...(packet.envelope as Envelope), trafficClass: this.trafficClass };
+    return descriptor;
   }
 }
 
@@ -82,7 +86,8 @@ export class Rig {
   private readonly hub: Switch;
   private readonly student: Slot<typeof RESULTS>;
   private readonly testers: Source[];
-  private readonly waiting = new Map<Packet, Journey>();
+  private readonly pool: PacketPool;
+  private readonly waiting = new Map<Descriptor, Journey>();
 
   /** The first ports have these rates, and `sources` more are fast enough never to be the bottleneck. */
   constructor(run: Run, config: Config, ratesBps: number[], sources: number) {
@@ -92,6 +97,7 @@ export class Rig {
     const buffer = { sharedBytes: config.poolBytes, lossy: { staticBytes: config.poolBytes }, lossless };
     this.run = run;
     this.config = config;
+    this.pool = network.pool;
     this.hub = new Switch(network, PLACE, { latencyPs: 0, queueBytes: 0, qos: LOSSLESS_QOS, buffer });
     this.testers = [...ratesBps, ...Array<number>(sources).fill(SOURCE_BPS)].map((rateBps, port) => {
       const tester = new Source(network, `tester${port}`, { latencyPs: 0, lossless: [ROCE_PRIORITY] });
@@ -162,9 +168,11 @@ export class Rig {
   }
 
   private intercept(port: SwitchPort): void {
-    const [enqueue, nextPacket] = [port.enqueue.bind(port), port.nextPacket.bind(port)];
+    const [enqueue, takeNext] = [port.enqueue.bind(port), port.takeNext.bind(port)];
     const outPort = port.port.index;
-    port.enqueue = (packet, queue): void => {
+    port.port.mayBypass = false;
+    port.enqueue = (descriptor, queue): void => {
+      const packet = this.pool.packetOf(descriptor);
       const { ingress: inPort, priority, envelope } = packet;
       const { trafficClass } = envelope as Envelope;
       const arrival = this.ask('onEnqueue', packet, outPort);
@@ -172,20 +180,19 @@ export class Rig {
       this.journeys.push(journey);
       this.notePause(inPort);
       if (arrival.trafficClass === null) {
-        this.hub.free(packet);
+        this.hub.free(descriptor, priority);
         port.discard(packet, 'the marker chose to');
       } else {
-        this.waiting.set(packet, journey);
-        enqueue(packet, queue);
+        this.waiting.set(descriptor, journey);
+        enqueue(descriptor, queue);
       }
     };
-    port.nextPacket = (): Packet | null => {
-      const packet = nextPacket();
-      const journey = packet && this.waiting.get(packet);
-      if (!journey) return packet;
-      this.waiting.delete(packet);
-      journey.departure = this.ask('onDequeue', packet, outPort);
-      return packet;
+    port.takeNext = (): Descriptor => {
+      const descriptor = takeNext();
+      const journey = this.waiting.get(descriptor);
+      this.waiting.delete(descriptor);
+      if (journey) journey.departure = this.ask('onDequeue', this.pool.packetOf(descriptor), outPort);
+      return descriptor;
     };
   }
 

@@ -3,6 +3,8 @@ import type { Network, Node } from '../../engine/fabric/network.ts';
 import { Pfc } from '../../engine/fabric/pfc.ts';
 import type { LinkSpec, Port } from '../../engine/fabric/port.ts';
 import { Switch, type SwitchSpec } from '../../engine/fabric/switch.ts';
+import type { Transceiver } from '../../engine/fabric/transceiver.ts';
+import type { Descriptor } from '../../engine/wire/descriptors.ts';
 import type { Packet } from '../../engine/wire/packet.ts';
 import { type Control, loadControl, PLACE, type Settings } from './control.ts';
 import type { Frame } from './given';
@@ -54,14 +56,14 @@ export class StudentSwitch extends Switch {
     return port;
   }
 
-  override receive(packet: Packet): void {
-    this.arriving = packet;
-    super.receive(packet);
+  override arrive(descriptor: Descriptor, frameBytes: number, from: Transceiver): void {
+    this.arriving = this.pool.packetOf(descriptor);
+    super.arrive(descriptor, frameBytes, from);
   }
 
-  override free(packet: Packet): void {
-    super.free(packet);
-    this.control.onDeparture(this.frameOf(packet));
+  override free(descriptor: Descriptor, priority: number): void {
+    super.free(descriptor, priority);
+    this.control.onDeparture(this.frameOf(this.pool.packetOf(descriptor)));
   }
 
   private frameOf({ ingress, dst, priority, frameBytes }: Packet): Frame {

@@ -5,6 +5,7 @@ import { SEND_FLAGS } from '../../engine/verbs/constants.ts';
 import * as op from '../../engine/wire/opcodes.ts';
 import { PSN_MASK } from '../../engine/wire/psn.ts';
 import { SYNDROME } from '../../engine/wire/syndrome.ts';
+import { copyOf } from '../fabric/copy-packet.ts';
 import { Rig } from './rig.ts';
 
 const TIMEOUT_14_PS = 4096 * NS * 2 ** 14;
@@ -15,7 +16,7 @@ function requester(requests, options = {}) {
   const rig = new Rig(options);
   const { client } = rig;
   const packets = [];
-  client.host.nic.port.loses = (packet) => packets.push({ ...packet, ...packet.extensions });
+  client.host.nic.port.loses = (packet) => packets.push({ ...copyOf(packet), ...packet.extensions });
   const sentDuring = (action) => {
     const before = client.sent().length;
     action();

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { MS } from '../../engine/core/time.ts';
 import * as op from '../../engine/wire/opcodes.ts';
 import { PSN_MASK } from '../../engine/wire/psn.ts';
+import { copyOf } from '../fabric/copy-packet.ts';
 import { Rig } from './rig.ts';
 
 const FULL = { payloadBytes: 1024 };
@@ -12,7 +13,7 @@ function responder(options) {
   const rig = new Rig(options);
   const { server } = rig;
   const packets = [];
-  server.host.nic.port.loses = (packet) => packets.push({ ...packet, ...packet.extensions });
+  server.host.nic.port.loses = (packet) => packets.push({ ...copyOf(packet), ...packet.extensions });
   /** Hands over packets, each `[opcode, psn, fields]`, and returns the answers to them. */
   const answers = (...inputs) => {
     const before = server.sent().length;

@@ -18,7 +18,7 @@ export class Probe {
   network;
   latencyPs = 0;
   ports: Port[] = [];
-  queue = new PacketQueue();
+  queue;
   arrivals: { number: number; timePs: number; corrupt: boolean }[] = [];
   sent = 0;
 
@@ -26,6 +26,7 @@ export class Probe {
     this.id = network.add(this);
     this.name = name;
     this.network = network;
+    this.queue = new PacketQueue(network.pool);
   }
 
   get port() {

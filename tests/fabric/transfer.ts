@@ -3,6 +3,7 @@ import { type End, readyAtPs, registerBuffer } from '../../engine/scenario/conne
 import { SEND_FLAGS, WR } from '../../engine/verbs/constants.ts';
 import { must } from '../../engine/verbs/refusal.ts';
 import type { Packet } from '../../engine/wire/packet.ts';
+import { copyOf } from './copy-packet.ts';
 
 /** Posts one WRITE of seeded bytes. `result` is filled in when it completes. */
 export function startWrite([from, to]: [End, End], bytes: number) {
@@ -33,7 +34,7 @@ export function write(ends: [End, End], bytes: number) {
 export function tap({ host }: Pick<End, 'host'>) {
   const packets: Packet[] = [];
   host.nic.port.loses = (packet) => {
-    packets.push({ ...packet, envelope: packet.envelope });
+    packets.push(copyOf(packet));
     return false;
   };
   return packets;

@@ -8,6 +8,7 @@ import type { Via } from '../../engine/verbs/address-vector.ts';
 import { SEND_FLAGS } from '../../engine/verbs/constants.ts';
 import { Tap, type TapOptions } from '../../engine/wire/capture/tap.ts';
 import type { Packet } from '../../engine/wire/packet.ts';
+import { copyOf } from '../fabric/copy-packet.ts';
 
 export const CARRIERS: Record<string, { via: Via; hosts?: StarOptions }> = {
   'RoCE v2 over IPv4': { via: { carrier: 'roce-v2-ipv4', traffic_class: 0x6a } },
@@ -27,9 +28,7 @@ export function watched(options: TapOptions = {}, sim = new Simulation(1)) {
   sim.trace.watch(({ kind, timePs }, packet: Packet) => {
     if (kind === 'packet.sent')
       packets.push({
-        ...packet,
-        extensions: { ...packet.extensions },
-        envelope: packet.envelope,
+        ...copyOf(packet),
         payload: packet.payload?.slice() ?? null,
         timePs,
       });

@@ -1,4 +1,5 @@
 import { NO_EVENT } from '../../core/trace.ts';
+import type { Descriptor } from '../../wire/descriptors.ts';
 import type { Packet } from '../../wire/packet.ts';
 import type { Network, Node } from '../network.ts';
 import { type LinkSpec, Port } from '../port.ts';
@@ -39,7 +40,7 @@ export class IbPort extends Port {
   /** As management counts them, from 1. */
   readonly number: number;
   readonly lanes: Lanes;
-  /** A link that comes up reaches Init by itself. Only a subnet manager takes it further. */
+  /** A link that comes up reaches Init by itself. Only a subnet manager takes it further, by `setState`. */
   state: number = PORT_STATE.INIT;
   /** By service level. VL15 here means that the level is dropped. */
   slToVl: readonly number[] = Array.from({ length: 16 }, (_, sl) => sl % DATA_VLS);
@@ -56,7 +57,7 @@ export class IbPort extends Port {
       const range = `from ${LARGEST_PACKET_BYTES} (one packet) to ${MAX_LANE_BUFFER_BYTES}`;
       throw new RangeError(`laneBufferBytes is ${laneBufferBytes}, but must be ${range}.`);
     }
-    const lanes = new Lanes(owner, network.sim, laneBufferBytes, (packet) => this.durationPs(packet));
+    const lanes = new Lanes(owner, network, laneBufferBytes, (packet) => this.durationPs(packet));
     super(network, lanes, peer, link);
     this.owner = owner;
     this.number = number;
@@ -78,6 +79,7 @@ export class IbPort extends Port {
     if (state === this.state) return;
     const from = this.stateName;
     this.state = state;
+    this.settleSending();
     this.sim.trace.emit(PORT_STATE_CHANGED, this.node.name, cause, { port: this.number, from, to: this.stateName });
     this.node.portChanged?.();
   }
@@ -87,13 +89,17 @@ export class IbPort extends Port {
     super.kick();
   }
 
-  override durationPs(packet: Packet): number {
-    return Math.round((packet.frameBytes + DELIMITER_BYTES) * this.clock.psPerByte);
-  }
-
   /** Frees space in this end's buffer at `timePs`, and then tells the other end. */
   free(vl: number, blocks: number, timePs: number): void {
     this.sim.schedule(timePs, IbPort.freed, this, blocks * DATA_VLS + vl);
+  }
+
+  protected override get isOpen(): boolean {
+    return this.isUp && this.state === PORT_STATE.ACTIVE;
+  }
+
+  protected override frameDurationPs(frameBytes: number): number {
+    return Math.round((frameBytes + DELIMITER_BYTES) * this.clock.psPerByte);
   }
 
   protected override frameBytesFor(mtuBytes: number): number {
@@ -105,7 +111,8 @@ export class IbPort extends Port {
     return super.whyNotSend(packet) ?? (mayGo ? null : this.whyInactive());
   }
 
-  protected override accept(packet: Packet): void {
+  protected override accept(descriptor: Descriptor): void {
+    const packet = this.pool.packetOf(descriptor);
     if (packet.vl === VL15) {
       this.owner.agent.receive(packet, this);
     } else if (this.state < PORT_STATE.ARMED) {

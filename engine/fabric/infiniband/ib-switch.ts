@@ -1,3 +1,4 @@
+import type { Descriptor } from '../../wire/descriptors.ts';
 import { PACKET_FORWARDED } from '../../wire/events.ts';
 import type { Packet } from '../../wire/packet.ts';
 import type { Node } from '../network.ts';
@@ -61,7 +62,7 @@ export class IbSwitch extends Switch implements IbNode {
   override receive(packet: Packet): void {
     // The lane may change here, and the credit is owed to the one by which it came.
     packet.ingress = packet.ingress * DATA_VLS + packet.vl;
-    super.receive(packet);
+    this.arrive(packet.descriptor, packet.frameBytes, this.ingressOf(packet));
   }
 
   fillLanes(): void {}
@@ -85,8 +86,9 @@ export class IbSwitch extends Switch implements IbNode {
     return agent.ports.has(out) ? null : `its forwarding table sends LID ${dlid} to port ${out}, which has no link`;
   }
 
-  protected override forward(packet: Packet): void {
+  protected override forward(descriptor: Descriptor): void {
     const { network } = this;
+    const packet = this.pool.packetOf(descriptor);
     const dlid = packet.envelope?.lrh?.dlid ?? 0;
     const sl = packet.envelope?.lrh?.sl ?? 0;
     if (this.engine !== null && dlid === this.agent.lid) {

@@ -1,6 +1,8 @@
+import type { Descriptor } from '../../wire/descriptors.ts';
 import type { Packet } from '../../wire/packet.ts';
+import type { Network } from '../network.ts';
 import { PacketQueue } from '../packet-queue.ts';
-import type { Feeder } from '../port.ts';
+import type { Feeder } from '../transceiver.ts';
 import { Arbiter, BLOCK_BYTES, DATA_VLS } from './arbiter.ts';
 import { VL15 } from './smp.ts';
 
@@ -20,7 +22,7 @@ export interface LaneOwner {
 export class Lanes implements Feeder {
   readonly arbiter = new Arbiter();
   /** By VL. */
-  readonly queues: PacketQueue[] = Array.from({ length: VL15 + 1 }, () => new PacketQueue());
+  readonly queues: PacketQueue[];
   /** By data VL: the blocks known to be free in the other end's buffer. */
   readonly credits: Int32Array;
   /** The time that the link has stood idle with data waiting for credit, as PortXmitWait counts. */
@@ -32,14 +34,10 @@ export class Lanes implements Feeder {
   private occupied = 0;
   private stalledAtPs = -1;
 
-  constructor(
-    owner: LaneOwner,
-    clock: { readonly nowPs: number },
-    bufferBytes: number,
-    durationPs: (packet: Packet) => number,
-  ) {
+  constructor(owner: LaneOwner, { sim, pool }: Network, bufferBytes: number, durationPs: (packet: Packet) => number) {
     this.owner = owner;
-    this.clock = clock;
+    this.queues = Array.from({ length: VL15 + 1 }, () => new PacketQueue(pool));
+    this.clock = sim;
     this.durationPs = durationPs;
     this.credits = new Int32Array(DATA_VLS).fill(Math.floor(bufferBytes / BLOCK_BYTES));
   }
@@ -58,11 +56,11 @@ export class Lanes implements Feeder {
     return this.occupied !== 0;
   }
 
-  nextPacket(): Packet | null {
+  takeNext(): Descriptor {
     const vl = this.occupied & (1 << VL15) ? VL15 : this.arbiter.choose(this.ready());
     if (this.stalledAtPs >= 0) this.waitedPs += this.clock.nowPs - this.stalledAtPs;
     this.stalledAtPs = vl === -1 && this.occupied !== 0 ? this.clock.nowPs : -1;
-    if (vl === -1) return null;
+    if (vl === -1) return 0;
 
     const queue = this.queues[vl] as PacketQueue;
     const packet = queue.nextPacket() as Packet;
@@ -72,7 +70,7 @@ export class Lanes implements Feeder {
       this.arbiter.charge(blocksOf(packet));
     }
     this.owner.departed(packet, this.durationPs(packet));
-    return packet;
+    return packet.descriptor;
   }
 
   /** A bit for each data lane with credit for the whole of its first packet. */

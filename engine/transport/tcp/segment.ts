@@ -2,7 +2,8 @@ import { NO_EVENT } from '../../core/trace.ts';
 import type { Gid } from '../../wire/address.ts';
 import { type Envelope, ethernetFrameBytes, tagBytes } from '../../wire/framing.ts';
 import { HEADERS } from '../../wire/headers.ts';
-import type { Packet, PacketPool } from '../../wire/packet.ts';
+import type { Packet } from '../../wire/packet.ts';
+import type { PacketPool } from '../../wire/packet-pool.ts';
 import { TCP_FLAGS, type TcpFields } from '../../wire/tcp.ts';
 import { type Data, sizeOf } from './byte-queue.ts';
 

@@ -4,5 +4,7 @@ import { Packet } from '../packet.ts';
 export function asReceived(packet: Packet): Packet {
   const { envelope } = packet;
   if (!envelope?.routedMacs) return packet;
-  return Object.assign(new Packet(), packet, { envelope: { ...envelope, macs: envelope.routedMacs } });
+  return Object.assign(new Packet(packet.descriptors, packet.descriptor), packet, {
+    envelope: { ...envelope, macs: envelope.routedMacs },
+  });
 }
