@@ -13,6 +13,23 @@ const expectedWords = (senders: number) => describe(run({ senders }, 1), { sende
 /** From here on, the page's time passes only by `page.clock.runFor`. The clock must have been installed. */
 const holdTime = (page: Page) => page.clock.pauseAt(Date.now() + 3_600_000);
 
+/** Opens the figure as if its results were so large that its page carried only the nearest two. */
+async function openWithFewResults(page: Page): Promise<Locator> {
+  await page.route('**/figures/incast/', async (route) => {
+    const response = await route.fetch();
+    const body = (await response.text()).replace(
+      /(<live-figure.*?<script[^>]*>)(.*?)(?=<\/script>)/s,
+      (_, tags, json) => {
+        const carried = JSON.parse(json);
+        return tags + JSON.stringify({ ...carried, nearby: carried.nearby.slice(0, 2) });
+      },
+    );
+    await route.fulfill({ response, body });
+  });
+  await page.goto('figures/incast/');
+  return wake(page.locator('live-figure'));
+}
+
 test('a figure loads its view when scrolled to, and the engine only when the reader points at it', async ({
   page,
   context,
@@ -44,8 +61,7 @@ test('a still figure has no script and no controls', async ({ page }) => {
 });
 
 test('after a flurry of changes, the figure shows the last', async ({ page }) => {
-  await page.goto('figures/incast/');
-  const figure = await wake(page.locator('live-figure'));
+  const figure = await openWithFewResults(page);
   for (const key of ['End', 'Home', 'End', 'ArrowLeft'])
     await figure.getByRole('slider', { name: 'Senders' }).press(key);
   await wake(figure);
@@ -64,8 +80,7 @@ test('a first step needs no engine, and settings that were run ahead need no run
   const asked = () => page.evaluate(() => window.asked);
   const { promise: released, resolve: release } = Promise.withResolvers();
   await context.route(/run-worker/, (route) => released.then(() => route.continue()));
-  await page.goto('figures/incast/');
-  const figure = await wake(page.locator('live-figure'));
+  const figure = await openWithFewResults(page);
   const slider = figure.getByRole('slider', { name: 'Senders' });
   await slider.press('ArrowRight');
   await expect(wordsOf(figure)).toHaveText(expectedWords(4));
@@ -80,8 +95,7 @@ test('a first step needs no engine, and settings that were run ahead need no run
 test('a figure says that it is simulating for as long as it waits for a run', async ({ page, context }) => {
   const { promise: released, resolve: release } = Promise.withResolvers();
   await context.route(/run-worker/, (route) => released.then(() => route.continue()));
-  await page.goto('figures/incast/');
-  const figure = await wake(page.locator('live-figure'));
+  const figure = await openWithFewResults(page);
   const badge = () =>
     figure.locator('.figure-stage').evaluate((stage) => {
       const { content, visibility } = getComputedStyle(stage, '::after');
@@ -95,8 +109,7 @@ test('a figure says that it is simulating for as long as it waits for a run', as
 });
 
 test('a failed run is reported, and the next one recovers', async ({ page, context }) => {
-  await page.goto('figures/incast/');
-  const figure = await wake(page.locator('live-figure'));
+  const figure = await openWithFewResults(page);
   await context.route(/run-worker/, (route) => route.abort());
   await figure.getByRole('slider', { name: 'Senders' }).press('End');
   await expect(figure.getByRole('alert')).toContainText('could not be updated');

@@ -6,6 +6,7 @@ import { neighbours, resolveParams, toQuery, withinTwoMoves } from '../../compon
 import { computeResult, numberAt } from '../../components/figure-frame/result.ts';
 import { range } from '../../components/figure-kit/figure.ts';
 import { formatValue, unitOfName } from '../../components/figure-kit/units.ts';
+import { Random } from '../../engine/core/random.ts';
 
 function allMoved(id) {
   const { controls, params } = loadFigure(id).data;
@@ -105,9 +106,19 @@ test('the neighbours of a setting differ from it in one control, and the nearest
 
 test('a page carries every first move, or the nearest when results are large', () => {
   const controls = { n: { kind: 'slider', label: '', values: [1, 2, 3, 4, 5, 6, 7], default: 2 } } as const;
-  const carried = (bytes) => firstMoves(controls, { n: 2 }, () => 'x'.repeat(bytes)).map(({ params }) => params.n);
-  expect(carried(100)).toEqual([1, 3, 4, 5, 6, 7]);
-  expect(carried(12_000)).toEqual([1, 3, 4]);
+  const random = new Random('results');
+  const carried = (result) => firstMoves(controls, { n: 2 }, result).map(({ params }) => params.n);
+  expect(carried(() => 'x'.repeat(12_000))).toEqual([1, 3, 4, 5, 6, 7]);
+  expect(carried(() => 'x'.repeat(40_000))).toEqual([1, 3, 4]);
+  expect(carried(() => Buffer.from(random.bytes(4000)).toString('base64'))).toEqual([1, 3, 4]);
+});
+
+test('a page carries every setting of a figure that has only a few', () => {
+  const slider = (values) => ({ kind: 'slider', label: '', values, default: 1 });
+  const carried = (values) =>
+    firstMoves({ a: slider([1, 2]), b: slider(values) }, { a: 1, b: 1 }, () => 0).map(({ params }) => params);
+  expect(carried([1, 2, 3]).map(({ a, b }) => `${a}${b}`)).toEqual(['21', '12', '13', '22', '23']);
+  expect(carried([1, 2, 3, 4]).map(({ a, b }) => `${a}${b}`)).toEqual(['21', '12', '13', '14']);
 });
 
 test('a number is found by its path, and a wrong path lists what is there', () => {
