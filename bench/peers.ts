@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { keepYoungHeapSmall } from '../cli/young-heap.ts';
 import { formatCount } from '../engine/core/format.ts';
 import { measure } from './measure.ts';
 import { cpuSeconds, median, spread } from './timing.ts';
@@ -42,6 +43,7 @@ function peersFor({ name, htsim }: (typeof WORKLOADS)[number]): [string, () => n
 }
 
 export function comparePeers(repeats: number): void {
+  keepYoungHeapSmall();
   for (const workload of WORKLOADS) {
     const scenario = speedScenario(`${workload.name}-dcqcn`);
     const { hops } = measure(scenario, cpuSeconds);

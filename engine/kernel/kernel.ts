@@ -1,7 +1,6 @@
 import type { Process } from '../core/process.ts';
 import { SECOND } from '../core/time.ts';
-import type { Nic } from '../nic/nic.ts';
-import type { Receiver } from '../nic/queue-pair-table.ts';
+import type { Nic, Receiver } from '../nic/nic.ts';
 import type { Cpu } from '../server/cpu.ts';
 import { originOf, segmentOf } from '../transport/tcp/segment.ts';
 import type { TcpSpec } from '../transport/tcp/spec.ts';

@@ -14,7 +14,7 @@ import type { Descriptor } from '../wire/descriptors.ts';
 import { CNP } from '../wire/opcodes.ts';
 import type { Packet } from '../wire/packet.ts';
 import type { PacketPool } from '../wire/packet-pool.ts';
-import { QueuePairTable, type Receiver } from './queue-pair-table.ts';
+import type { FoldedTaker, Stencil } from '../wire/stencil.ts';
 import type { ReceiveBuffer } from './receive-buffer.ts';
 import { TransmitQueues } from './transmit-queues.ts';
 
@@ -29,6 +29,15 @@ export interface NicSpec extends TransportSpec {
   qos?: QosSpec;
   /** As ns-3 RDMA can, and unlike Ethernet: ACKs leave even while their priority is paused. */
   acksIgnorePause?: boolean;
+}
+
+/** Takes ownership of arriving packets. */
+export interface Receiver {
+  receive(packet: Packet): void;
+  /** A CNP has come for it. Returns whether it has a controller to tell. */
+  notify?(cause: number): boolean;
+  /** What may be offered the folded packets of a stencil from now on, if anything may yet. */
+  takerOf?(stencil: Stencil): FoldedTaker | null;
 }
 
 /** A one-port network adapter. ACKs go first; then, within each priority, each sender gets one packet in turn. */
@@ -48,7 +57,7 @@ export class Nic implements Adapter, Feeder, Terminal {
   declare readonly transmitQueues: TransmitQueues;
   qkeyViolations = 0;
   /** By queue pair number. */
-  readonly queuePairs = new QueuePairTable();
+  readonly queuePairs = new Map<number, Receiver>();
   /** Where packets other than RoCE go. */
   driver: Receiver | null = null;
   /** Without one, the host keeps up with any rate, and the NIC has no reason to pause. */
@@ -128,12 +137,9 @@ export class Nic implements Adapter, Feeder, Terminal {
     const { pool } = this;
     const priority = this.transmitQueues.classifier.classify(pool, descriptor);
     const stencil = pool.stencilOf(descriptor);
-    this.port.countersOf(priority).countReceived(frameBytes);
     const isMarked = pool.descriptors.isMarked(descriptor);
-    const isPlain =
-      stencil !== null && stencil.dst === this.id && this.receiveBuffer === null && !this.sim.trace.followsPackets;
-    if (!isPlain || !this.queuePairs.get(stencil.destQp)?.receiveFolded?.(descriptor, stencil))
-      this.takeWhole(descriptor, priority);
+    this.port.countersOf(priority).countReceived(frameBytes);
+    if (stencil === null || !this.takesFolded(descriptor, stencil)) this.takeWhole(descriptor, priority);
     else if (isMarked) this.congestionCounters.np_ecn_marked_roce_packets++;
   }
 
@@ -145,7 +151,7 @@ export class Nic implements Adapter, Feeder, Terminal {
   deliver(packet: Packet): void {
     const { opcode } = packet;
     if (this.sim.trace.followsPackets) this.network.announceArrival(packet, this);
-    const receiver = opcode === null ? this.driver : this.queuePairs.get(packet.destQp);
+    const receiver = opcode === null ? this.driver : (this.queuePairs.get(packet.destQp) ?? null);
     if (packet.marked && opcode !== null) this.congestionCounters.np_ecn_marked_roce_packets++;
     if (packet.dst !== this.id || packet.stray) this.drop(packet, packet.why ?? 'it is addressed to another host');
     else if (packet.corrupt && opcode !== null) this.dropDamaged(packet);
@@ -176,6 +182,12 @@ export class Nic implements Adapter, Feeder, Terminal {
   private get isQuiet(): boolean {
     const { port } = this;
     return port.mayBypass && this.transmitQueues.senderMask === 0 && port.isIdle;
+  }
+
+  private takesFolded(descriptor: Descriptor, stencil: Stencil): boolean {
+    if (stencil.dst !== this.id || this.receiveBuffer !== null || this.sim.trace.followsPackets) return false;
+    stencil.taker ??= this.queuePairs.get(stencil.destQp)?.takerOf?.(stencil) ?? null;
+    return stencil.taker?.receiveFolded(descriptor, stencil) === true;
   }
 
   private takeWhole(descriptor: Descriptor, priority: number): void {

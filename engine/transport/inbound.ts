@@ -135,6 +135,7 @@ export class Inbound {
   close(): Work[] {
     const unfinished = this.receiveWork ? [this.receiveWork] : [];
     this.receiveWork = undefined;
+    this.middle = null;
     return unfinished;
   }
 

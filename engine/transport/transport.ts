@@ -1,20 +1,17 @@
 /** The seam beneath a queue pair: whatever implements these two halves can carry the verbs. */
-import type { Descriptor } from '../wire/descriptors.ts';
 import type { Packet } from '../wire/packet.ts';
-import type { Stencil } from '../wire/stencil.ts';
+import type { FoldedTaker } from '../wire/stencil.ts';
 import type { Adapter } from './adapter.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { SendWork, Work } from './work.ts';
 
-interface Half {
+interface Half extends Partial<FoldedTaker> {
   /** The PSN that it will next send, or expects next. */
   readonly psn?: number;
   /** What last kept its work from finishing, in plain words. */
   readonly obstacle: string | null;
   /** Takes ownership of a packet for this queue pair. A half that is fed some other way leaves this out. */
   receive?(packet: Packet): void;
-  /** Takes a folded packet if it can. If not, it changes nothing, and is given the packet unfolded. */
-  receiveFolded?(descriptor: Descriptor, stencil: Stencil): boolean;
 }
 
 /** Carries out the send queue's work, and reports each request through `Endpoint.sendDone`, in order. */

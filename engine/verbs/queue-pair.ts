@@ -1,13 +1,12 @@
-import type { Receiver } from '../nic/queue-pair-table.ts';
+import type { Receiver } from '../nic/nic.ts';
 import type { ErrorEvent } from '../transport/endpoint.ts';
 import { QpCongestion } from '../transport/qp-congestion.ts';
 import type { Failure } from '../transport/status.ts';
 import type { Requester, Responder, Transport } from '../transport/transport.ts';
 import type { SendWork, Work } from '../transport/work.ts';
-import type { Descriptor } from '../wire/descriptors.ts';
 import type { Opcode, Service } from '../wire/opcodes.ts';
 import type { Packet } from '../wire/packet.ts';
-import type { Stencil } from '../wire/stencil.ts';
+import type { FoldedTaker, Stencil } from '../wire/stencil.ts';
 import type { CompletionQueue } from './completion-queue.ts';
 import { nameOf, QPT } from './constants.ts';
 import type { Device } from './device.ts';
@@ -156,10 +155,9 @@ export class QueuePair implements Receiver, EventSource {
     half.receive(packet);
   }
 
-  receiveFolded(descriptor: Descriptor, stencil: Stencil): boolean {
-    if (!this.isOpen) return false;
-    if (stencil.isAck) return this.requester?.receiveFolded?.(descriptor, stencil) === true;
-    return this.responder?.receiveFolded?.(descriptor, stencil) === true;
+  takerOf({ isAck }: Stencil): FoldedTaker | null {
+    const half = isAck ? this.requester : this.responder;
+    return this.isOpen && half?.receiveFolded ? (half as FoldedTaker) : null;
   }
 
   notify(cause: number): boolean {

@@ -1,6 +1,12 @@
+import type { Descriptor } from './descriptors.ts';
 import type { Envelope } from './framing.ts';
 import type { Opcode } from './opcodes.ts';
 import type { Packet, Witness } from './packet.ts';
+
+export interface FoldedTaker {
+  /** Takes a folded packet if it can. If not, as always once it has closed, it changes nothing and returns false. */
+  receiveFolded(descriptor: Descriptor, stencil: Stencil): boolean;
+}
 
 /**
  * All that a run of RoCE packets have in common: the Middle packets of a WRITE or SEND without contents, or their ACKs.
@@ -10,6 +16,8 @@ export class Stencil {
   /** The pool's: how many folded packets rely on it, and its place while any does. */
   folded = 0;
   place = 0;
+  /** The receiving NIC's: the half of a queue pair that its packets are for. */
+  taker: FoldedTaker | null = null;
   declare readonly frameBytes: number;
   declare readonly dst: number;
   declare readonly src: number;
