@@ -27,7 +27,7 @@ export class Timer {
   /** A deadline past the end of the clock never comes. */
   set(deadlinePs: number): void {
     this.deadlinePs = deadlinePs;
-    if (deadlinePs < this.wakesAtPs) this.arm();
+    if (!(deadlinePs >= this.wakesAtPs)) this.arm();
   }
 
   cancel(): void {

@@ -41,8 +41,9 @@ export class SwitchPort implements Feeder {
     this.port = new Port(network, this, peer, link);
     this.network = network;
     this.streamName = `ecn/${owner.name}/${owner.ports.length}`;
-    for (const priority of qos?.pfc?.priorities ?? [])
+    for (const priority of qos?.pfc?.priorities ?? []) {
       this.port.lookUpCounters(priority).account.profile = buffer?.lossless ?? null;
+    }
     this.port.hub = owner;
     this.settleBypass();
     if (qos?.pfc) this.port.pfc = new Pfc(network, this.port, qos.pfc);

@@ -110,6 +110,10 @@ describe('a timer set for 100 ps', () => {
   test('cancelled never fires', () => expect(firings((timer) => timer.cancel())).toEqual([]));
   test('moved past the end of the clock never fires', () => expect(firings((timer) => timer.set(2 ** 54))).toEqual([]));
 
+  test('refuses a deadline that is not a number', () => {
+    expect(() => firings((timer) => timer.set(Number.NaN))).toThrow(/Cannot schedule/);
+  });
+
   test('moved earlier and back fires once', () => {
     expect(firings((timer) => [60, 100].map((timePs) => timer.set(timePs)))).toEqual([100]);
   });
