@@ -12,7 +12,7 @@ const NEVER = Number.POSITIVE_INFINITY;
  * Orders calls by time, with ties in insertion order.
  *
  * Each slot holds the events of one tick of about 1 ns, newest first, and is sorted only when the wheel turns to it. The
- * slots cover the next 16.8 µs, which is where most timers and all short waits fall. Later events wait in a heap, and move to
+ * slots cover the next 16.8 µs, which is where all the short waits fall. Later events wait in a heap, and move to
  * the wheel as soon as the horizon reaches them, so always before anything else can be inserted at their time.
  */
 export class TimingWheel {

@@ -44,11 +44,7 @@ class PortLists {
 
   shared(ports: readonly number[]): readonly number[] {
     const key = ports.join();
-    if (!this.known.has(key))
-      this.known.set(
-        key,
-        Array.from(ports, (port) => port),
-      );
+    if (!this.known.has(key)) this.known.set(key, [...ports]);
     return this.known.get(key) as readonly number[];
   }
 }

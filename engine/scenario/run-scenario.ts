@@ -42,8 +42,9 @@ function configure({ node, index }: Port, { lossless, ecn }: Pick<ScenarioLink, 
   if (!(node instanceof Switch)) return;
   const port = node.switchPorts[index] as SwitchPort;
   if (ecn) port.setEcn(ecn);
-  for (const { account } of port.port.prioritiesInUse)
+  for (const { account } of port.port.prioritiesInUse) {
     if (lossless && account.profile !== null) account.profile = lossless;
+  }
 }
 
 /** A scenario that has been built. Listen to `sim` or change `cluster` if need be, and then call `finish`. */

@@ -13,19 +13,22 @@ const expectedWords = (senders: number) => describe(run({ senders }, 1), { sende
 /** From here on, the page's time passes only by `page.clock.runFor`. The clock must have been installed. */
 const holdTime = (page: Page) => page.clock.pauseAt(Date.now() + 3_600_000);
 
-/** Opens the figure as if its results were so large that its page carried only the nearest two. */
-async function openWithFewResults(page: Page): Promise<Locator> {
-  await page.route('**/figures/incast/', async (route) => {
+const CARRIED = /(<live-figure[^>]*data-figure="incast".*?<script[^>]*>)(.*?)(?=<\/script>)/s;
+
+/** Serves a page as if the incast's results were so large that it carried only the nearest two. */
+async function carryFewResults(page: Page, path: string) {
+  await page.route(`**/${path}`, async (route) => {
     const response = await route.fetch();
-    const body = (await response.text()).replace(
-      /(<live-figure.*?<script[^>]*>)(.*?)(?=<\/script>)/s,
-      (_, tags, json) => {
-        const carried = JSON.parse(json);
-        return tags + JSON.stringify({ ...carried, nearby: carried.nearby.slice(0, 2) });
-      },
-    );
+    const body = (await response.text()).replace(CARRIED, (_, tags, json) => {
+      const carried = JSON.parse(json);
+      return tags + JSON.stringify({ ...carried, nearby: carried.nearby.slice(0, 2) });
+    });
     await route.fulfill({ response, body });
   });
+}
+
+async function openWithFewResults(page: Page): Promise<Locator> {
+  await carryFewResults(page, 'figures/incast/');
   await page.goto('figures/incast/');
   return wake(page.locator('live-figure'));
 }
@@ -38,6 +41,7 @@ test('a figure loads its view when scrolled to, and the engine only when the rea
   context.on('request', (request) => scripts.push(request.url()));
   const fetched = (pattern: RegExp) => scripts.filter((url) => pattern.test(url)).length;
   await page.setViewportSize({ width: 1440, height: 300 });
+  await carryFewResults(page, GUIDE);
   await page.goto(GUIDE, { waitUntil: 'networkidle' });
   const figure = page.locator('#figure-incast');
   await expect(figure.locator('.figure-stage')).toHaveAttribute('data-alive', 'false');
