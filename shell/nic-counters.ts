@@ -1,7 +1,7 @@
 /** A NIC's counters under mlx5's names. Linux describes them in networking/device_drivers/ethernet/mellanox/mlx5/counters.rst. */
 import { US } from '../engine/core/time.ts';
 import type { Port } from '../engine/fabric/port.ts';
-import type { PriorityCounter, PriorityCounters } from '../engine/fabric/priorities.ts';
+import type { PriorityCounter, PriorityCounters } from '../engine/fabric/priority-counters.ts';
 import type { Host } from '../engine/scenario/cluster.ts';
 import { decodedBits } from './fec.ts';
 

@@ -5,7 +5,8 @@ import { TimingWheel } from './timing-wheel.ts';
 
 /** Something that lasts as long as its simulation and has very many events, as a port does. Each carries one integer. */
 export interface Target {
-  fire(argument: number): void;
+  /** `number` is the one by which it was reached. */
+  fire(argument: number, number: number): void;
 }
 
 /** Why a run returned. */
@@ -19,10 +20,6 @@ const EPOCH_PS = 2 ** 29;
 const LAST_CALL = 2 ** 30 - 1;
 /** V8 compiles a loop best if it is entered again and again. */
 const EVENTS_AT_A_TIME = 1000;
-
-function fire(target: Target, argument: number): void {
-  target.fire(argument);
-}
 
 /**
  * A clock and its pending events, which happen in order of time, with ties in the order in which they were scheduled.
@@ -45,9 +42,14 @@ export class Agenda {
   private pipeC = new Pipe();
   private pipeD = new Pipe();
   private readonly targets: Target[] = [];
+  private favourite: Target | null = null;
   private readonly wheel = new TimingWheel();
   private nextCall = 0;
   private freeCall: Call | null = null;
+  private readonly fire = (target: number, argument: number): void => {
+    if (target < 0) (this.favourite as Target).fire(argument, ~target);
+    else (this.targets[target] as Target).fire(argument, target);
+  };
 
   constructor() {
     // They begin as NaN so that V8 stores them as doubles from the start, and the object never changes its shape.
@@ -69,6 +71,17 @@ export class Agenda {
   /** Returns the number by which `fireIn` knows it. */
   register(target: Target): number {
     return this.targets.push(target) - 1;
+  }
+
+  /** The first target to ask has all the negative numbers, and is given their complements. Returns whether it is that one. */
+  favour(target: Target): boolean {
+    this.favourite ??= target;
+    return this.favourite === target;
+  }
+
+  /** At the last whole picosecond that is not after `timePs`, or now. */
+  fireAt(timePs: number, target: number, argument: number): void {
+    this.schedule(Math.max(this.nowPs, Math.floor(timePs)), this.fire, target, argument);
   }
 
   /** For a delay that many events have. It must be whole, and not negative. */
@@ -130,14 +143,14 @@ export class Agenda {
       const timePs = duePs > EPOCH_PS + LONGEST_DELAY_PS ? NEVER : this.epochPs + duePs;
       if (timePs < wheel.quietUntilPs || (timePs === wheel.quietUntilPs && this.winsTie(pipe))) {
         if (timePs > limitPs) return 'time';
-        const { argument } = pipe;
-        const target = this.targets[pipe.target] as Target;
+        const { target, argument } = pipe;
         this.nowPs = timePs;
         this.sinceEpochPs = duePs;
         this.eventCount++;
         pipe.shift();
         if (duePs > EPOCH_PS) this.beginEpoch();
-        target.fire(argument);
+        if (target < 0) (this.favourite as Target).fire(argument, ~target);
+        else (this.targets[target] as Target).fire(argument, target);
       } else if (wheel.quietUntilPs > limitPs) {
         return wheel.quietUntilPs === NEVER ? 'idle' : 'time';
       } else if (wheel.due === null) {
@@ -174,8 +187,7 @@ export class Agenda {
     const { pipeA, pipeB, pipeC, pipeD } = this;
     const spare = pipeD.isEmpty ? pipeD : pipeC.isEmpty ? pipeC : pipeB.isEmpty ? pipeB : pipeA;
     if (!spare.isEmpty || delayPs > LONGEST_DELAY_PS || delayPs !== (delayPs | 0)) {
-      const timePs = Math.max(this.nowPs, Math.floor(this.nowPs + delayPs));
-      this.schedule(timePs, fire, this.targets[target] as Target, argument);
+      this.fireAt(this.nowPs + delayPs, target, argument);
       return;
     }
     spare.delayPs = delayPs | 0;

@@ -10,6 +10,10 @@ const NEVER = 2 ** 30 - 1;
 /** The fields of the records that are prefetched together. */
 const BATCH = 32 * FIELDS;
 
+const SKIP = 2;
+/** An argument with this bit is not read ahead. */
+export const UNREAD = SKIP;
+
 /** Whatever the arguments of events are places in. Its length must be a power of two. */
 export interface Table {
   readonly words: Int32Array;
@@ -87,8 +91,11 @@ export class Pipe {
     const mask = words.length - 1;
     const end = (first + BATCH) | 0;
     let bits = 0;
-    for (let at = first | ARGUMENT; at < end; at = (at + FIELDS) | 0)
-      bits ^= words[(ring[at] as number) & mask] as number;
+    for (let at = first | ARGUMENT; at < end; at = (at + FIELDS) | 0) {
+      const argument = ring[at] as number;
+      // Place zero stands in for those that are not to be read: a branch would cost more.
+      bits ^= words[argument & mask & (((argument & SKIP) - 1) >> 1)] as number;
+    }
     this.prefetched = bits & 1;
   }
 

@@ -2,6 +2,7 @@
 import { Fifo } from '../core/fifo.ts';
 import type { Network, Node } from '../fabric/network.ts';
 import { type LinkSpec, Port } from '../fabric/port.ts';
+import { Switch } from '../fabric/switch.ts';
 import type { Feeder } from '../fabric/transceiver.ts';
 import type { Descriptor } from '../wire/descriptors.ts';
 import { encodePacket } from '../wire/encode/encoder.ts';
@@ -113,7 +114,7 @@ export class FrameLink implements Node, Feeder {
     packet.envelope = null;
     packet.priority = 0;
     packet.src = this.id;
-    packet.dst = 'routes' in port.peer ? (directory.find(parsed)?.id ?? NOWHERE) : port.peer.id;
+    packet.dst = port.peer instanceof Switch ? (directory.find(parsed)?.id ?? NOWHERE) : port.peer.id;
     if (packet.dst === NOWHERE) packet.why = `no station has the address ${macText(parsed.ethDst ?? 0)}`;
     packet.srcPort = parsed.srcPort ?? 0;
     packet.dstPort = parsed.dstPort ?? 0;

@@ -1,4 +1,5 @@
 import { checkBetween } from '../core/checks.ts';
+import type { Account } from './account.ts';
 
 /** A limit on use of the shared pool: a fixed size, or `alpha` times what is free in the pool at the moment. */
 export type Threshold = { staticBytes: number } | { alpha: number };
@@ -6,9 +7,9 @@ export type Threshold = { staticBytes: number } | { alpha: number };
 /** The limits on what one port brings in at one lossless priority. */
 export interface LosslessProfile {
   /** Its own, and used first. */
-  reservedBytes: number;
+  readonly reservedBytes: number;
   /** Where it pauses its sender. */
-  threshold: Threshold;
+  readonly threshold: Threshold;
   /** Its own, for what arrives after it has asked for a pause. */
   headroomBytes: number;
   /** How far below the threshold it must fall before it ends the pause. */
@@ -21,41 +22,6 @@ export interface BufferSpec {
   /** The limit on each output queue of a lossy priority. */
   lossy: Threshold;
   lossless?: LosslessProfile;
-}
-
-/** What one port has brought into the buffer at one priority, wherever those packets now wait. */
-export class Account {
-  /** In its reserved space and the shared pool. */
-  bytes = 0;
-  headroomBytes = 0;
-  peakBytes = 0;
-  /** The profile's, or zero. Most packets need nothing else of it. */
-  reservedBytes = 0;
-  private limits: LosslessProfile | null = null;
-  peakHeadroomBytes = 0;
-
-  constructor(profile: LosslessProfile | null) {
-    this.profile = profile;
-  }
-
-  /** Null for a lossy priority. `SwitchPort.setProfile` gives one port limits of its own. */
-  get profile(): LosslessProfile | null {
-    return this.limits;
-  }
-
-  set profile(profile: LosslessProfile | null) {
-    this.limits = profile;
-    this.reservedBytes = profile?.reservedBytes ?? 0;
-  }
-
-  get sharedBytes(): number {
-    return this.sharedWith(0);
-  }
-
-  /** What it would hold in the shared pool, given this many bytes more. */
-  sharedWith(moreBytes: number): number {
-    return Math.max(0, this.bytes + moreBytes - this.reservedBytes);
-  }
 }
 
 /** `pool` stands for reserved space too. */
@@ -125,6 +91,10 @@ export class SharedBuffer {
     this.lossy = spec.lossy;
   }
 
+  get hasBuiltInRules(): boolean {
+    return this.admission === BUILT_IN && this.pausePolicy === BUILT_IN;
+  }
+
   /** As it is now, or as it would be with `takenBytes` less free in the pool. */
   limitBytes(threshold: Threshold, takenBytes = 0): number {
     const freeBytes = this.sharedBytes - this.usedBytes - takenBytes;
@@ -136,26 +106,13 @@ export class SharedBuffer {
     return this.usedWith(account, frameBytes) <= this.sharedBytes;
   }
 
-  /** True only if the built-in rules are in force, and would put the frame in the pool and pause nobody. */
-  hasPlenty(account: Account, queueBytes: number, frameBytes: number): boolean {
-    if (this.admission !== BUILT_IN || this.pausePolicy !== BUILT_IN) return false;
-    if (this.usedBytes + frameBytes > this.sharedBytes || account.headroomBytes > 0) return false;
-    return account.bytes + frameBytes <= account.reservedBytes || this.isUnderLimit(account, queueBytes, frameBytes);
-  }
-
-  /** Gives a frame space that the pool has. */
-  charge(account: Account, frameBytes: number): void {
-    this.usedBytes = this.usedWith(account, frameBytes);
-    account.bytes += frameBytes;
-    if (account.bytes > account.peakBytes) account.peakBytes = account.bytes;
-  }
-
   /** Charges a frame to the account, or returns false if it must be dropped. */
   admit(account: Account, queueBytes: number, frameBytes: number): boolean {
     const placement = this.admission.place(this, account, queueBytes, frameBytes);
     if (placement !== 'pool') return placement === 'headroom' && this.admitToHeadroom(account, frameBytes);
     if (!this.hasRoom(account, frameBytes)) return false;
-    this.charge(account, frameBytes);
+    this.usedBytes = this.usedWith(account, frameBytes);
+    account.bytes += frameBytes;
     return true;
   }
 
@@ -175,16 +132,10 @@ export class SharedBuffer {
     this.usedBytes += account.sharedBytes;
   }
 
-  private isUnderLimit({ profile, bytes, reservedBytes }: Account, queueBytes: number, frameBytes: number): boolean {
-    if (profile === null) return queueBytes + frameBytes < this.limitBytes(this.lossy, frameBytes);
-    return bytes + frameBytes - reservedBytes < this.limitBytes(profile.threshold, frameBytes);
-  }
-
   private admitToHeadroom(account: Account, frameBytes: number): boolean {
     const headroomBytes = account.headroomBytes + frameBytes;
     if (headroomBytes > (account.profile?.headroomBytes ?? 0)) return false;
     account.headroomBytes = headroomBytes;
-    account.peakHeadroomBytes = Math.max(account.peakHeadroomBytes, headroomBytes);
     return true;
   }
 

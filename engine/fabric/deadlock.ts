@@ -1,9 +1,10 @@
 import { psPerByte } from '../core/time.ts';
 import { ethernetFrameBytes } from '../wire/framing.ts';
-import { Account, BY_THRESHOLD, SharedBuffer } from './buffer.ts';
+import { Account } from './account.ts';
+import { BY_THRESHOLD, SharedBuffer } from './buffer.ts';
 import type { Network } from './network.ts';
-import type { PacketQueue } from './packet-queue.ts';
 import type { Port } from './port.ts';
+import type { PriorityCounters } from './priority-counters.ts';
 import { Switch } from './switch.ts';
 import type { SwitchPort } from './switch-port.ts';
 
@@ -32,7 +33,7 @@ function isSettled(port: Port, priority: number): boolean {
   return isOld && peer instanceof Switch && far.pfc?.isAsking(priority) === true;
 }
 
-function holdingsOf(owner: Switch, queue: PacketQueue): Map<Account, number> {
+function holdingsOf(owner: Switch, queue: PriorityCounters): Map<Account, number> {
   const holds = new Map<Account, number>();
   for (const packet of queue) {
     const account = accountAt(owner.ports[packet.ingress] as Port, packet.priority);

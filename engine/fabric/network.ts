@@ -6,10 +6,12 @@ import { NOT_PFC, type Packet } from '../wire/packet.ts';
 import { PacketPool } from '../wire/packet-pool.ts';
 import { syndromeName } from '../wire/syndrome.ts';
 import { tcpName } from '../wire/tcp.ts';
+import { FastPath } from './fast-path.ts';
 import { impairLink } from './faults.ts';
 import { LineClock } from './line-clock.ts';
 import type { LinkSpec, Port } from './port.ts';
 import { Classifier, type TrustSpec } from './priorities.ts';
+import { Registers } from './registers.ts';
 
 /** A switch or a NIC. */
 export interface Node {
@@ -30,6 +32,8 @@ export interface Node {
 export class Network {
   declare readonly sim: Simulation;
   readonly pool = new PacketPool();
+  readonly registers = new Registers();
+  declare readonly fastPath: FastPath;
   readonly nodes: Node[] = [];
   drops = 0;
   /** Names a packet better than its opcode does, or gives null. */
@@ -39,6 +43,7 @@ export class Network {
 
   constructor(sim: Simulation) {
     this.sim = sim;
+    this.fastPath = new FastPath(this);
     sim.prefetchFrom(this.pool.descriptors);
   }
 

@@ -105,7 +105,7 @@ export class Pfc {
   /** Asks the other end to hold a priority, and goes on asking until `resume`. */
   pause(priority: number, cause: number = NO_EVENT): void {
     if (this.isAsking(priority) || !this.isEnabled(priority)) return;
-    this.port.askingMask |= 1 << priority;
+    this.port.setAsking(priority, true);
     this.lane(priority).askedAtPs = this.port.sim.nowPs;
     this.ask(priority, cause);
   }
@@ -113,16 +113,16 @@ export class Pfc {
   resume(priority: number, cause: number = NO_EVENT): void {
     if (!this.isAsking(priority)) return;
     this.port.countersOf(priority).askedPs += this.askingForPs(priority);
-    this.port.askingMask &= ~(1 << priority);
+    this.port.setAsking(priority, false);
     this.lane(priority).refresh.cancel();
     this.send(priority, 0, cause);
   }
 
-  /** The frame to send ahead of all data, while the port's `hasPfcFrame` holds. */
+  /** The frame to send ahead of all data, while the port knows that one waits. */
   nextFrame(): Descriptor {
     const frame = this.frames.nextPacket() as Packet;
     this.waiting[frame.priority] = null;
-    this.port.hasPfcFrame = this.frames.hasPackets();
+    this.port.setHasPfcFrame(this.frames.hasPackets());
     if (this.port.isUp) {
       this.sentFrames++;
       if (frame.quanta > 0) this.port.countersOf(frame.priority).pausesSent++;
@@ -144,7 +144,7 @@ export class Pfc {
     if (!this.latched) lane.expiry.set(sim.nowPs + this.durationPs(quanta));
     this.listener?.onPauseFrame(priority);
     if (port.isPaused(priority)) return;
-    port.pausedMask |= 1 << priority;
+    port.setPaused(priority, true);
     lane.pausedAtPs = sim.nowPs;
     if (sim.trace.enabled) sim.trace.emit(PFC_PAUSED, port.node.name, cause, { ...this.place(priority), quanta });
   }
@@ -178,7 +178,7 @@ export class Pfc {
     const pausedPs = this.pausedForPs(priority);
     lane.expiry.cancel();
     this.listener?.onResumed(priority);
-    port.pausedMask &= ~(1 << priority);
+    port.setPaused(priority, false);
     port.countersOf(priority).pausedPs += pausedPs;
     port.countersOf(priority).pausesEnded++;
     if (sim.trace.enabled) {
@@ -215,7 +215,7 @@ export class Pfc {
     frame.quanta = quanta;
     frame.event = cause;
     this.frames.push(frame);
-    port.hasPfcFrame = true;
+    port.setHasPfcFrame(true);
     port.kick();
   }
 

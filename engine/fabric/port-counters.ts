@@ -1,10 +1,10 @@
 /** Byte counts run from a frame's first header to its last check sequence. */
 export interface PortCounters {
-  sentPackets: number;
-  sentBytes: number;
+  readonly sentPackets: number;
+  readonly sentBytes: number;
   /** Good frames only. */
-  receivedPackets: number;
-  receivedBytes: number;
+  readonly receivedPackets: number;
+  readonly receivedBytes: number;
   /** Frames that arrived with a bad check sequence. */
   crcErrors: number;
   /** Frames that arrived too long for this end's MTU. */

@@ -119,6 +119,7 @@ export class Port extends Transceiver implements PortCounters {
   /** Runs the link at another rate from now on, in both directions, as when it has come up with fewer lanes. */
   setRate(rateBps: number): void {
     checkBetween('rateBps', rateBps, 1);
+    this.registers.noteChange();
     for (const end of [this, this.far]) {
       // Its accounts must be open before the rate changes.
       end.outbound.changeBitErrors();
@@ -160,6 +161,7 @@ export class Port extends Transceiver implements PortCounters {
 
   protected settleSending(): void {
     this.sendsUpToBytes = this.isOpen ? this.maxFrameBytes : -1;
+    this.settleFastPath();
   }
 
   /** The longest frame that an MTU allows. */
@@ -230,6 +232,7 @@ export class Port extends Transceiver implements PortCounters {
 
   private get outbound(): Hazards {
     this.far.inbound ??= new Hazards(this);
+    this.far.settleFastPath();
     return this.far.inbound;
   }
 

@@ -1,9 +1,7 @@
 import { checkWhole } from '../core/checks.ts';
-import type { Descriptor } from '../wire/descriptors.ts';
+import type { Descriptor, Descriptors } from '../wire/descriptors.ts';
 import { type Envelope, isIp } from '../wire/framing.ts';
 import type { PacketPool } from '../wire/packet-pool.ts';
-import { Account } from './buffer.ts';
-import { PacketQueue } from './packet-queue.ts';
 
 export const PRIORITIES = 8;
 export const ALL_PRIORITIES: readonly number[] = [0, 1, 2, 3, 4, 5, 6, 7];
@@ -47,10 +45,15 @@ export class Classifier {
 
   /** `priorityOf`, for a packet. */
   classify(pool: PacketPool, descriptor: Descriptor): number {
-    const ipClass = pool.descriptors.ipClass(descriptor);
-    return ipClass >= 0 && this.trustsDscp
-      ? (this.byDscp[ipClass >> 2] as number)
-      : this.classifyByTag(pool, descriptor);
+    const priority = this.classifyIfPlain(pool.descriptors, descriptor);
+    return priority >= 0 ? priority : this.classifyByTag(pool, descriptor);
+  }
+
+  /** The same, or -1 if the descriptor cannot tell. */
+  classifyIfPlain(descriptors: Descriptors, descriptor: Descriptor): number {
+    const ipClass = descriptors.ipClass(descriptor);
+    if (ipClass >= 0 && this.trustsDscp) return this.byDscp[ipClass >> 2] as number;
+    return this.trust === null ? 0 : -1;
   }
 
   /** A frame that is not IP has no DSCP, and falls back on its tag. */
@@ -61,57 +64,6 @@ export class Classifier {
   }
 
   private classifyByTag(pool: PacketPool, descriptor: Descriptor): number {
-    return this.trust === null ? 0 : this.priorityOf(pool.packetOf(descriptor).envelope);
+    return this.priorityOf(pool.packetOf(descriptor).envelope);
   }
 }
-
-/**
- * What one port has done with one priority. Pause frames are not among its packets. In a switch this is also the
- * priority's output queue, so that a packet finds the queue and its counters in the same cache lines.
- */
-export class PriorityCounters extends PacketQueue {
-  /** In a switch: the space of the packets that came in by this port. */
-  readonly account = new Account(null);
-  readonly priority: number = 0;
-  sentPackets = 0;
-  sentBytes = 0;
-  /** The longest that its queue has been. */
-  peakQueueBytes = 0;
-  receivedPackets = 0;
-  receivedBytes = 0;
-  /** Lossless packets that came in by this port, and found its headroom full. */
-  ingressDiscards = 0;
-  /** Packets that should have left by this port, and were refused by its queue. */
-  egressDiscards = 0;
-  egressDiscardBytes = 0;
-  /** Packets that its queue marked as having met congestion. */
-  marked = 0;
-  /** PFC frames that ask for a pause, refreshes included. Those that end one do not count. */
-  pausesSent = 0;
-  pausesReceived = 0;
-  /** How long its peer has kept it from sending, over the pauses that have ended. */
-  pausedPs = 0;
-  pausesEnded = 0;
-  /** How long it has kept its peer from sending, over the pauses that have ended. */
-  askedPs = 0;
-
-  constructor(pool: PacketPool, priority: number) {
-    super(pool);
-    this.priority = priority;
-  }
-
-  countSent(frameBytes: number): void {
-    this.sentPackets++;
-    this.sentBytes += frameBytes;
-  }
-
-  countReceived(frameBytes: number): void {
-    this.receivedPackets++;
-    this.receivedBytes += frameBytes;
-  }
-}
-
-export type PriorityCounter = Exclude<
-  keyof PriorityCounters,
-  keyof PacketQueue | 'account' | 'priority' | `count${string}`
->;

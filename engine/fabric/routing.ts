@@ -2,7 +2,6 @@ import type { Network, Node } from './network.ts';
 import type { Port } from './port.ts';
 import { Switch } from './switch.ts';
 
-const NO_ROUTE: readonly number[] = [];
 const UNREACHED = -1;
 
 /** For each switch, by port: the id of the switch that the port leads to, or UNREACHED for a host or a dead link. */
@@ -57,11 +56,11 @@ export function computeRoutes(network: Network): void {
   const switches = network.nodes.filter((node) => node instanceof Switch);
   const neighbours = network.nodes.map((node) => (node instanceof Switch ? neighboursOf(node) : new Int32Array(0)));
   const lists = new PortLists();
-  for (const node of switches) node.routes = network.nodes.map(() => NO_ROUTE);
+  for (const node of switches) node.forwarding.clear();
   for (const hosts of hostsByEdge(network)) {
     const edges = (hosts[0] as Node).ports.map(({ peer }) => peer).filter((peer) => peer instanceof Switch);
     const distances = distancesTo(edges, neighbours);
-    for (const { id, routes } of switches) {
+    for (const { id, forwarding } of switches) {
       const nearer = (distances[id] as number) - 1;
       if (nearer < 0) continue;
       const ports: number[] = [];
@@ -69,10 +68,10 @@ export function computeRoutes(network: Network): void {
         if (peer !== UNREACHED && distances[peer] === nearer) ports.push(index);
       });
       const choices = lists.shared(ports);
-      for (const host of hosts) routes[host.id] = choices;
+      for (const host of hosts) forwarding.setRoute(host.id, choices);
     }
     for (const host of hosts) {
-      for (const edge of edges) edge.routes[host.id] = lists.shared(portsFrom(edge, host));
+      for (const edge of edges) edge.forwarding.setRoute(host.id, lists.shared(portsFrom(edge, host)));
     }
   }
 }

@@ -2,17 +2,22 @@ import type { Descriptor, Descriptors } from '../wire/descriptors.ts';
 import { ACKNOWLEDGE } from '../wire/opcodes.ts';
 import type { Packet } from '../wire/packet.ts';
 import type { PacketPool } from '../wire/packet-pool.ts';
-import type { Account, LosslessProfile } from './buffer.ts';
+import type { Account } from './account.ts';
+import type { LosslessProfile } from './buffer.ts';
 import { type EcnSpec, type Marker, Red } from './ecn.ts';
 import { ECN_MARKED } from './events.ts';
 import type { Network, Node } from './network.ts';
 import { Pfc } from './pfc.ts';
 import { type LinkSpec, Port } from './port.ts';
-import { ALL_PRIORITIES, maskOf, type PriorityCounters } from './priorities.ts';
+import { ALL_PRIORITIES, maskOf } from './priorities.ts';
+import type { PriorityCounters } from './priority-counters.ts';
+import { PORT } from './registers.ts';
 import { Scheduler } from './scheduler.ts';
 import type { Switch } from './switch.ts';
 import type { Feeder } from './transceiver.ts';
 import { Watchdog, type WatchdogSpec } from './watchdog.ts';
+
+const NO_LIMIT = Number.POSITIVE_INFINITY;
 
 /** What a switch keeps for one port: by priority, the queue of what will leave and the account of what has come in. */
 export class SwitchPort implements Feeder {
@@ -20,12 +25,9 @@ export class SwitchPort implements Feeder {
   declare private readonly owner: Switch;
   declare private readonly descriptors: Descriptors;
   declare private readonly pool: PacketPool;
-  private waitingMask = 0;
   watchdog: Watchdog | null = null;
-  private markOnEnqueueMask = 0;
-  private markOnDequeueMask = 0;
-  /** The marker's `neverUpToBytes`. */
-  private unmarkedBytes = -1;
+  /** The priorities that it marks. */
+  private ecnMask = 0;
   /** Made when two priorities first compete. */
   private scheduler: Scheduler | null = null;
   private rule: Marker | null = null;
@@ -45,7 +47,7 @@ export class SwitchPort implements Feeder {
       this.port.lookUpCounters(priority).account.profile = buffer?.lossless ?? null;
     }
     this.port.hub = owner;
-    this.settleBypass();
+    this.settleFastPath();
     if (qos?.pfc) this.port.pfc = new Pfc(network, this.port, qos.pfc);
     if (watchdog) this.setWatchdog(watchdog);
     if (ecn) this.setEcn(ecn);
@@ -66,8 +68,7 @@ export class SwitchPort implements Feeder {
   /** Replace it, after `setEcn`, to mark by another rule. */
   set marker(marker: Marker | null) {
     this.rule = marker;
-    this.unmarkedBytes = marker?.neverUpToBytes ?? -1;
-    this.settleBypass();
+    this.settleFastPath();
   }
 
   /** Turns PFC on for a priority with these limits, or with null off. Packets that wait are kept. */
@@ -85,7 +86,7 @@ export class SwitchPort implements Feeder {
     this.watchdog?.stop();
     this.watchdog = spec && new Watchdog(this, spec);
     this.watchdog?.start();
-    this.settleBypass();
+    this.settleFastPath();
     if (this.port.pfc) this.port.pfc.listener = this.watchdog;
   }
 
@@ -94,17 +95,14 @@ export class SwitchPort implements Feeder {
     const mask = spec ? maskOf('ecn.priorities', spec.priorities ?? ALL_PRIORITIES) : 0;
     this.ecn = spec;
     this.marker = spec && new Red(spec, this.network.sim.random(this.streamName));
-    this.markOnEnqueueMask = spec?.at === 'enqueue' ? mask : 0;
-    this.markOnDequeueMask = spec?.at === 'dequeue' ? mask : 0;
+    this.ecnMask = mask;
   }
 
   /** Takes a packet that the buffer has admitted. */
   enqueue(descriptor: Descriptor, queue: PriorityCounters): void {
-    const bit = 1 << queue.priority;
-    if (this.markOnEnqueueMask & bit && queue.bytes > this.unmarkedBytes) this.considerMark(descriptor, queue);
+    if (this.ecn?.at === 'enqueue') this.considerMark(descriptor, queue.priority, queue.bytes);
     queue.append(descriptor);
-    if (queue.bytes > queue.peakQueueBytes) queue.peakQueueBytes = queue.bytes;
-    this.waitingMask |= bit;
+    this.waitingMask |= 1 << queue.priority;
     this.port.kick();
   }
 
@@ -141,10 +139,29 @@ export class SwitchPort implements Feeder {
     const frameBytes = descriptors.frameBytes(descriptor);
     if (hasChoice) this.scheduler?.charge(frameBytes);
     queue.countSent(frameBytes);
-    if (this.markOnDequeueMask & (1 << priority) && queue.bytes > this.unmarkedBytes)
-      this.considerMark(descriptor, queue);
+    if (this.ecn?.at === 'dequeue') this.considerMark(descriptor, priority, queue.bytes);
     if (descriptors.hasTelemetry(descriptor)) this.stamp(this.pool.packetOf(descriptor), queue.bytes);
     return descriptor;
+  }
+
+  /** `queueBytes` is what else waits in the packet's queue. */
+  considerMark(descriptor: Descriptor, priority: number, queueBytes: number): void {
+    const { descriptors, rule } = this;
+    if (rule === null || (this.ecnMask & (1 << priority)) === 0 || !descriptors.isMarkable(descriptor)) return;
+    if (queueBytes <= (rule.neverUpToBytes ?? -1) || !rule.marks(queueBytes, priority)) return;
+    const queue = this.port.countersOf(priority);
+    descriptors.setMarked(descriptor, true);
+    queue.marked++;
+    if (this.network.sim.trace.followsPackets) this.announceMark(this.pool.packetOf(descriptor), queue);
+  }
+
+  /** The priorities whose queues are not empty. */
+  private get waitingMask(): number {
+    return this.network.registers.cells[this.port.row | PORT.WAITING_MASK] as number;
+  }
+
+  private set waitingMask(mask: number) {
+    this.network.registers.cells[this.port.row | PORT.WAITING_MASK] = mask;
   }
 
   private choose(readyMask: number): number {
@@ -160,23 +177,20 @@ export class SwitchPort implements Feeder {
     return descriptor;
   }
 
-  /** A packet that finds the port idle need not be queued, unless a marker or a watchdog may act even then. */
-  private settleBypass(): void {
-    this.port.mayBypass = this.watchdog === null && (this.rule === null || this.unmarkedBytes >= 0);
+  /** The fast path may send from here, unless a marker or a watchdog may act even on an empty queue. */
+  private settleFastPath(): void {
+    const { port, rule, ecn } = this;
+    const { cells } = this.network.registers;
+    const unmarkedBytes = rule === null ? NO_LIMIT : (rule.neverUpToBytes ?? -1);
+    port.mayBypass = this.watchdog === null && unmarkedBytes >= 0;
+    cells[port.row | PORT.JOINS_UNMARKED_BYTES] = ecn?.at === 'enqueue' ? unmarkedBytes : NO_LIMIT;
+    cells[port.row | PORT.LEAVES_UNMARKED_BYTES] = ecn?.at === 'dequeue' ? unmarkedBytes : NO_LIMIT;
   }
 
   private stamp({ telemetry, opcode }: Packet, queueBytes: number): void {
     if (opcode === ACKNOWLEDGE) return;
     const { sim, link, sentBytes, index } = this.port;
     telemetry?.add(sim.nowPs, link.rateBps, sentBytes, queueBytes, this.owner.id * 0x10000 + index);
-  }
-
-  private considerMark(descriptor: Descriptor, queue: PriorityCounters): void {
-    const { descriptors } = this;
-    if (!descriptors.isMarkable(descriptor) || !this.rule?.marks(queue.bytes, queue.priority)) return;
-    descriptors.setMarked(descriptor, true);
-    queue.marked++;
-    if (this.network.sim.trace.followsPackets) this.announceMark(this.pool.packetOf(descriptor), queue);
   }
 
   private announceMark(packet: Packet, { priority, bytes }: PriorityCounters): void {

@@ -3,13 +3,14 @@ import type { Descriptor, Descriptors } from '../wire/descriptors.ts';
 import { PACKET_FORWARDED } from '../wire/events.ts';
 import type { Packet } from '../wire/packet.ts';
 import type { PacketPool } from '../wire/packet-pool.ts';
-import { type Balancer, type BalancingSpec, balancerOf, mayMove } from './balancer.ts';
+import { type BalancingSpec, balancerOf } from './balancer.ts';
 import { type BufferSpec, SharedBuffer } from './buffer.ts';
 import type { EcnSpec } from './ecn.ts';
 import { type FaultSpec, Faults } from './faults.ts';
+import { Forwarding } from './forwarding.ts';
 import type { Network, Node } from './network.ts';
 import type { LinkSpec, Port } from './port.ts';
-import type { Classifier, PriorityCounters } from './priorities.ts';
+import type { Classifier } from './priorities.ts';
 import type { QosSpec } from './qos.ts';
 import { checkScheduling } from './scheduler.ts';
 import { SwitchPort } from './switch-port.ts';
@@ -29,9 +30,6 @@ export interface SwitchSpec {
   balancing?: BalancingSpec;
 }
 
-const NO_ROUTE: readonly number[] = [];
-const NO_PORT = -1;
-
 function bufferOf(name: string, { buffer, qos, queueBytes }: SwitchSpec): SharedBuffer {
   if (qos?.pfc && !buffer?.lossless) {
     throw new RangeError(`${name} has PFC, so it needs buffer.lossless to say when to pause.`);
@@ -43,11 +41,11 @@ function bufferOf(name: string, { buffer, qos, queueBytes }: SwitchSpec): Shared
  * Stores each frame whole, then forwards it through its priority's queue at the output port. While it waits, its space
  * is charged to the port by which it came, and that is the port that sends pause frames. What moves is the packet's
  * descriptor: the switch looks at the packet itself only when something unusual happens to it.
+ *
+ * All the rules are here, in `SwitchPort` and in `SharedBuffer`. `FastPath` gets the same result sooner for most packets.
  */
 export class Switch implements Node {
   private faults: Faults | null = null;
-  /** By destination id: the ports on a shortest path. */
-  routes: (readonly number[])[] = [];
   readonly ports: Port[] = [];
   /** One for each port. */
   readonly switchPorts: SwitchPort[] = [];
@@ -55,10 +53,8 @@ export class Switch implements Node {
   declare protected readonly pool: PacketPool;
   declare private readonly trace: Trace;
   declare readonly buffer: SharedBuffer;
-  declare classifier: Classifier;
-  /** Null leaves every packet to ECMP. Replace it to choose by another rule. */
-  declare balancer: Balancer | null;
-  declare private readonly salt: number;
+  declare readonly forwarding: Forwarding;
+  declare private priorityRule: Classifier;
   declare readonly id: number;
   declare readonly name: string;
   declare protected readonly network: Network;
@@ -71,9 +67,8 @@ export class Switch implements Node {
     this.pool = network.pool;
     this.trace = network.sim.trace;
     this.buffer = bufferOf(name, spec);
-    this.classifier = network.classifierOf(spec.qos);
-    this.balancer = balancerOf(network.sim, name, this.switchPorts, spec.balancing);
-    this.salt = network.sim.random(`ecmp/${name}`).word() >>> 2;
+    this.priorityRule = network.classifierOf(spec.qos);
+    this.forwarding = new Forwarding(network, name, balancerOf(network.sim, name, this.switchPorts, spec.balancing));
     this.id = network.add(this);
     this.name = name;
     this.network = network;
@@ -81,16 +76,28 @@ export class Switch implements Node {
     this.spec = spec;
   }
 
+  get classifier(): Classifier {
+    return this.priorityRule;
+  }
+
+  set classifier(classifier: Classifier) {
+    this.priorityRule = classifier;
+    this.network.registers.noteChange();
+  }
+
   attach(peer: Node, link: LinkSpec): Port {
     const added = new SwitchPort(this.network, this, peer, link);
     this.switchPorts.push(added);
     this.ports.push(added.port);
+    // A subclass may change any rule.
+    if (this.constructor === Switch) this.network.fastPath.adopt(added.port);
     return added.port;
   }
 
   /** Gives the packets that cross the switch these faults, in place of any that it had. Null mends it. */
   impair(spec: FaultSpec | null): void {
     this.faults = spec && new Faults(this.network.sim, this.name, spec);
+    this.network.registers.noteChange();
   }
 
   receive(packet: Packet): void {
@@ -119,54 +126,25 @@ export class Switch implements Node {
     this.network.drop(packet, this, reason);
   }
 
-  protected forward(descriptor: Descriptor, frameBytes: number, from: Transceiver): void {
-    const { descriptors, buffer } = this;
-    const priority = this.classifier.classify(this.pool, descriptor);
-    const ingress = from.countersOf(priority);
-    descriptors.setArrival(descriptor, from.index, priority);
-    ingress.countReceived(frameBytes);
-
-    const dst = descriptors.dst(descriptor);
-    const choices = (dst < 0 ? undefined : this.routes[dst]) ?? NO_ROUTE;
-    const out = choices.length === 1 ? (choices[0] as number) : this.choose(descriptor, choices);
-    if (out === NO_PORT) {
-      this.discardUnroutable(this.pool.packetOf(descriptor));
-      return;
-    }
-
-    // `store` has all the rules. The other two cases are what they come to for a packet that is near no limit.
-    const { account } = ingress;
-    const to = this.ports[out] as Port;
-    const queue = to.countersOf(priority);
-    const leavesAtOnce = to.isIdle && !descriptors.hasTelemetry(descriptor);
-    const isWatched = !to.mayBypass || from.askingMask !== 0 || this.trace.followsPackets;
-    if (isWatched || !buffer.hasPlenty(account, queue.bytes, frameBytes)) {
-      this.store(descriptor, from, this.switchPorts[out] as SwitchPort, queue);
-    } else if (leavesAtOnce) {
-      if (account.bytes + frameBytes > account.peakBytes) account.peakBytes = account.bytes + frameBytes;
-      if (frameBytes > queue.peakQueueBytes) queue.peakQueueBytes = frameBytes;
-      queue.countSent(frameBytes);
-      to.transmit(descriptor, frameBytes);
-    } else {
-      buffer.charge(account, frameBytes);
-      (this.switchPorts[out] as SwitchPort).enqueue(descriptor, queue);
-    }
+  /** The port by which the whole of a packet's flow will leave, if that is sure. */
+  foresee(descriptor: Descriptor): Port | null {
+    const out = this.faults === null ? this.forwarding.foresee(descriptor) : -1;
+    return out < 0 ? null : (this.ports[out] as Port);
   }
 
-  /** One of several equal-cost ports. */
-  private choose(descriptor: Descriptor, choices: readonly number[]): number {
-    if (choices.length === 0) return NO_PORT;
-    if (this.balancer !== null) {
-      const packet = this.pool.packetOf(descriptor);
-      if (mayMove(packet)) return this.balancer.choose(packet, choices);
-    }
-    return choices[this.descriptors.flowHash(descriptor, this.salt) % choices.length] as number;
+  protected forward(descriptor: Descriptor, frameBytes: number, from: Transceiver): void {
+    const priority = this.classifier.classify(this.pool, descriptor);
+    this.descriptors.setArrival(descriptor, from.index, priority);
+    from.countersOf(priority).countReceived(frameBytes);
+    const out = this.forwarding.choose(descriptor);
+    if (out < 0) this.discardUnroutable(this.pool.packetOf(descriptor));
+    else this.store(descriptor, from, this.switchPorts[out] as SwitchPort, priority);
   }
 
   /** Puts a packet in its output queue, or drops it. */
-  private store(descriptor: Descriptor, from: Transceiver, to: SwitchPort, queue: PriorityCounters): void {
+  private store(descriptor: Descriptor, from: Transceiver, to: SwitchPort, priority: number): void {
     const { pool } = this;
-    const { priority } = queue;
+    const queue = to.port.countersOf(priority);
     if (to.watchdog?.isDropping(priority)) {
       to.discard(pool.packetOf(descriptor), to.watchdog.reason(priority));
     } else if (!this.admit(descriptor, from, priority, queue.bytes)) {

@@ -1,12 +1,12 @@
 import type { Target } from '../core/agenda.ts';
 import type { Simulation } from '../core/simulation.ts';
 import type { Descriptor, Descriptors } from '../wire/descriptors.ts';
-import type { PacketPool } from '../wire/packet-pool.ts';
+import { CountedPort } from './counted-port.ts';
 import type { Hazards } from './hazards.ts';
 import type { LineClock } from './line-clock.ts';
 import type { Network } from './network.ts';
 import type { Pfc } from './pfc.ts';
-import { ALL_PRIORITIES, PriorityCounters } from './priorities.ts';
+import { ACCOUNT, EVENT, PORT, QUEUE } from './registers.ts';
 import type { Switch } from './switch.ts';
 
 /** What a port asks for its next packet, each time the link is free. */
@@ -22,28 +22,19 @@ export interface Terminal {
   arrive(descriptor: Descriptor, frameBytes: number): void;
 }
 
+const { FREE_AT_PS, IS_BUSY } = PORT;
+const { LINK_FREE } = EVENT;
 const NONE = 0;
-/** An event's argument is a frame that arrives, or this plus the frame that is likely to leave next. */
-const LINK_FREE = 1;
+
+function withBit(mask: number, bit: number, isSet: boolean): number {
+  return isSet ? mask | (1 << bit) : mask & ~(1 << bit);
+}
 
 /** The part of a `Port` that every frame passes through. It sends frames one after another, and hands on those that come. */
-export abstract class Transceiver implements Target {
-  /** An event will tell it that the link is free, or it is choosing a packet. */
-  private isBusy = false;
-  protected freeAtPs = Number.NEGATIVE_INFINITY;
-  /** The priorities that the other end has paused. The feeder must hold them back. */
-  pausedMask = 0;
-  /** The priorities that this end is asking the other to hold, and whether a PFC frame waits. `pfc` keeps both. */
-  askingMask = 0;
-  hasPfcFrame = false;
-  /** Whether its node may `transmit` while it `isIdle`, without going through the feeder. */
-  mayBypass = false;
-  /** Its place among its node's ports. */
-  index = 0;
-  sentPackets = 0;
-  sentBytes = 0;
-  receivedPackets = 0;
-  receivedBytes = 0;
+export abstract class Transceiver extends CountedPort implements Target {
+  private paused = 0;
+  private hasPfcFrame = false;
+  private isPlain = false;
   /** No frame up to these sizes need be put to `discardsOnSending` or `discardsOnArrival`. */
   protected sendsUpToBytes = 0;
   protected maxFrameBytes = 0;
@@ -53,35 +44,50 @@ export abstract class Transceiver implements Target {
   hub: Switch | null = null;
   terminal: Terminal | null = null;
   /** The simulation's numbers for this end and the other. */
-  protected id = 0;
-  protected farId = 0;
-  /** The priority last asked for, which is nearly always the next as well. */
-  private recentPriority = 0;
-  declare private recentCounters: PriorityCounters;
+  id = 0;
+  farId = 0;
+  /** Its row in the registers. */
+  declare readonly row: number;
   declare readonly sim: Simulation;
   declare private readonly descriptors: Descriptors;
-  declare protected readonly flightPs: number;
+  declare readonly flightPs: number;
   declare protected clock: LineClock;
   declare private readonly feeder: Feeder;
-  declare protected readonly pool: PacketPool;
+  /** Its place among its node's ports. */
+  declare index: number;
+  /** The priorities that this end is asking the other to hold. */
+  declare private askingMask: number;
   /** Null where no priority is lossless: such a port counts pause frames, and ignores them. */
   declare pfc: Pfc | null;
-  /** The counters that it has needed so far. Any others would be all zeros. */
-  declare readonly prioritiesInUse: PriorityCounters[];
-  declare private allCounters: readonly PriorityCounters[] | null;
 
-  constructor({ sim, pool }: Network, feeder: Feeder, flightPs: number, clock: LineClock) {
+  constructor({ sim, pool, registers }: Network, feeder: Feeder, flightPs: number, clock: LineClock) {
+    super(registers, pool);
     this.id = sim.register(this);
-    this.recentCounters = new PriorityCounters(pool, 0);
+    this.row = registers.addRow();
     this.sim = sim;
     this.descriptors = pool.descriptors;
     this.flightPs = flightPs;
     this.clock = clock;
     this.feeder = feeder;
-    this.pool = pool;
+    this.index = 0;
+    this.askingMask = 0;
     this.pfc = null;
-    this.prioritiesInUse = [this.recentCounters];
-    this.allCounters = null;
+    this.freeAtPs = Number.NEGATIVE_INFINITY;
+  }
+
+  /** The priorities that the other end has paused. The feeder must hold them back. */
+  get pausedMask(): number {
+    return this.paused;
+  }
+
+  /** Whether its node may send a packet without going through the feeder. */
+  get mayBypass(): boolean {
+    return this.isPlain;
+  }
+
+  set mayBypass(may: boolean) {
+    this.isPlain = may;
+    this.settleFastPath();
   }
 
   /** True while a frame is leaving. */
@@ -91,13 +97,9 @@ export abstract class Transceiver implements Target {
 
   /** Whether a packet of any priority could leave at once. Nothing is then waiting. */
   get isIdle(): boolean {
-    return !this.isBusy && this.pausedMask === 0 && this.sim.nowPs >= this.freeAtPs;
-  }
-
-  /** By priority. They mean nothing on InfiniBand, which has lanes. */
-  get priorities(): readonly PriorityCounters[] {
-    this.allCounters ??= ALL_PRIORITIES.map((priority) => this.lookUpCounters(priority));
-    return this.allCounters;
+    const { row } = this;
+    const { cells } = this.registers;
+    return cells[row | IS_BUSY] === 0 && this.paused === 0 && this.sim.nowPs >= (cells[row | FREE_AT_PS] as number);
   }
 
   isAsking(priority: number): boolean {
@@ -105,38 +107,28 @@ export abstract class Transceiver implements Target {
   }
 
   isPaused(priority: number): boolean {
-    return (this.pausedMask & (1 << priority)) !== 0;
+    return (this.paused & (1 << priority)) !== 0;
   }
 
-  countersOf(priority: number): PriorityCounters {
-    return priority === this.recentPriority ? this.recentCounters : this.lookUpCounters(priority);
+  /** These three are for `pfc`. */
+  setAsking(priority: number, isAsking: boolean): void {
+    this.askingMask = withBit(this.askingMask, priority, isAsking);
+    this.settleFastPath();
   }
 
-  /** `countersOf`, for setting a port up. Kept apart, so that V8 sees how seldom `countersOf` needs it. */
-  lookUpCounters(priority: number): PriorityCounters {
-    const used = this.prioritiesInUse;
-    let at = 0;
-    while (at < used.length && (used[at] as PriorityCounters).priority !== priority) at++;
-    if (at === used.length) used.push(new PriorityCounters(this.pool, priority));
-    this.recentPriority = priority;
-    this.recentCounters = used[at] as PriorityCounters;
-    return this.recentCounters;
+  setPaused(priority: number, isPaused: boolean): void {
+    this.paused = withBit(this.paused, priority, isPaused);
+    this.settleFastPath();
+  }
+
+  setHasPfcFrame(hasPfcFrame: boolean): void {
+    this.hasPfcFrame = hasPfcFrame;
+    this.settleFastPath();
   }
 
   /** Sends the feeder's next packet as soon as the link is free. */
   kick(): void {
-    if (this.isBusy) return;
-    // The feeder may kick again while it makes a packet.
-    this.isBusy = true;
-    if (this.sim.nowPs < this.freeAtPs) {
-      this.awaitFreeLink();
-      return;
-    }
-    const descriptor = this.hasPfcFrame ? (this.pfc as Pfc).nextFrame() : this.feeder.takeNext();
-    const durationPs = descriptor === NONE ? 0 : this.transmit(descriptor, this.descriptors.frameBytes(descriptor));
-    // An idle link needs no event to mark the end of its packet.
-    if (descriptor === NONE || !(this.hasPfcFrame || this.feeder.hasPackets())) this.isBusy = false;
-    else this.sim.fireIn(durationPs, this.id, this.recentCounters.head | LINK_FREE);
+    if (this.registers.cells[this.row | IS_BUSY] === 0) this.sendNext();
   }
 
   /** Puts a frame on a link that is free, and returns how long it takes to leave. */
@@ -144,40 +136,53 @@ export abstract class Transceiver implements Target {
     const { sim } = this;
     const durationPs = this.frameDurationPs(frameBytes);
     // A discarded packet takes its time too, or a sender would empty itself in an instant.
-    this.freeAtPs = sim.nowPs + durationPs;
+    this.registers.cells[this.row | FREE_AT_PS] = sim.nowPs + durationPs;
     if (frameBytes > this.sendsUpToBytes && this.discardsOnSending(descriptor)) return durationPs;
-    this.sentPackets++;
-    this.sentBytes += frameBytes;
+    this.countSent(frameBytes, 1);
     sim.fireIn(durationPs + this.flightPs, this.farId, descriptor);
     return durationPs;
   }
 
   /** The link is free again; or a frame's last bit has come, and the node's latency has passed. */
   fire(argument: number): void {
-    if ((argument & LINK_FREE) !== 0) {
-      this.isBusy = false;
-      this.kick();
-    } else if (this.inbound === null) {
-      this.receive(argument);
-    } else {
-      this.receiveWithHazards(argument, this.inbound);
-    }
+    if ((argument & LINK_FREE) !== 0) this.sendNext();
+    else if (this.inbound === null) this.receive(argument);
+    else this.receiveWithHazards(argument, this.inbound);
+  }
+
+  frameDurationPs(frameBytes: number): number {
+    return this.clock.frameTimePs(frameBytes);
+  }
+
+  /** When the last frame that it began to send will have left. */
+  protected get freeAtPs(): number {
+    return this.registers.cells[this.row | FREE_AT_PS] as number;
+  }
+
+  protected set freeAtPs(timePs: number) {
+    this.registers.cells[this.row | FREE_AT_PS] = timePs;
   }
 
   protected receive(descriptor: Descriptor): void {
     const { descriptors } = this;
     const frameBytes = descriptors.frameBytes(descriptor);
     if (frameBytes > this.maxFrameBytes && this.discardsOnArrival(descriptor)) return;
-    this.receivedPackets++;
-    this.receivedBytes += frameBytes;
+    this.countReceived(frameBytes, 1);
     if (descriptors.isPfc(descriptor)) this.acceptPfc(descriptor);
-    else if (this.hub !== null) this.hub.arrive(descriptor, frameBytes, this);
     else if (this.terminal !== null) this.terminal.arrive(descriptor, frameBytes);
+    else if (this.hub !== null) this.hub.arrive(descriptor, frameBytes, this);
     else this.accept(descriptor);
   }
 
-  protected frameDurationPs(frameBytes: number): number {
-    return this.clock.frameTimePs(frameBytes);
+  /** It must follow each change to a field that it reads. */
+  protected settleFastPath(): void {
+    const { cells } = this.registers;
+    const maySend = this.isPlain && this.paused === 0 && !this.hasPfcFrame;
+    for (const { account, row, priority } of this.prioritiesInUse) {
+      const mayTake = this.inbound === null && !this.isAsking(priority);
+      cells[account.row | ACCOUNT.TAKES_UP_TO] = mayTake ? this.maxFrameBytes : 0;
+      cells[row | QUEUE.SENDS_UP_TO] = maySend ? this.sendsUpToBytes : 0;
+    }
   }
 
   /** Both drop the frame if there is a reason to. */
@@ -188,12 +193,19 @@ export abstract class Transceiver implements Target {
   protected abstract accept(descriptor: Descriptor): void;
   protected abstract acceptPfc(descriptor: Descriptor): void;
 
-  private awaitFreeLink(): void {
-    this.sim.schedule(Math.max(this.sim.nowPs, Math.floor(this.freeAtPs)), Transceiver.linkFreed, this, null);
-  }
-
-  private static linkFreed(end: Transceiver): void {
-    end.isBusy = false;
-    end.kick();
+  private sendNext(): void {
+    const { sim, row } = this;
+    const { cells } = this.registers;
+    // The feeder may kick again while it makes a packet.
+    cells[row | IS_BUSY] = 1;
+    if (sim.nowPs < (cells[row | FREE_AT_PS] as number)) {
+      sim.fireAt(this.freeAtPs, this.id, LINK_FREE);
+      return;
+    }
+    const descriptor = this.hasPfcFrame ? (this.pfc as Pfc).nextFrame() : this.feeder.takeNext();
+    const durationPs = descriptor === NONE ? 0 : this.transmit(descriptor, this.descriptors.frameBytes(descriptor));
+    // An idle link needs no event to mark the end of its packet.
+    if (descriptor === NONE || !(this.hasPfcFrame || this.feeder.hasPackets())) cells[row | IS_BUSY] = 0;
+    else sim.fireIn(durationPs, this.id, LINK_FREE);
   }
 }

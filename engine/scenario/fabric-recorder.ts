@@ -2,7 +2,7 @@ import { encodeLane, type LaneFrames, type LaneState } from '../core/lane-frames
 import { psPerByte } from '../core/time.ts';
 import type { Network } from '../fabric/network.ts';
 import type { Port } from '../fabric/port.ts';
-import { PRIORITIES, type PriorityCounters } from '../fabric/priorities.ts';
+import { PRIORITIES } from '../fabric/priorities.ts';
 import { Switch } from '../fabric/switch.ts';
 import { Nic } from '../nic/nic.ts';
 import { FRAME_GAP_BYTES } from '../wire/framing.ts';
@@ -51,9 +51,9 @@ export function lanePorts(network: Network, { nodes, links }: Layout): Port[] {
 }
 
 /** What waits to leave by a port, at all priorities. A NIC makes packets as it needs them, and so has no queue. */
-export function queuedBytes({ priorities }: Port): number {
+export function queuedBytes({ prioritiesInUse }: Port): number {
   let bytes = 0;
-  for (const queue of priorities) bytes += queue.bytes;
+  for (const queue of prioritiesInUse) bytes += queue.bytes;
   return bytes;
 }
 
@@ -64,10 +64,10 @@ function cnpsOn({ node, peer }: Port): number {
 
 /** `atPs` may be earlier in a quiet spell, so a pause that is under way is counted only up to then. */
 function pausedUpToPs(port: Port, atPs: number): number {
-  const { pfc, priorities, sim } = port;
+  const { pfc, prioritiesInUse, sim } = port;
   let pausedPs = 0;
-  for (let priority = 0; priority < PRIORITIES; priority++) {
-    pausedPs += (priorities[priority] as PriorityCounters).pausedPs;
+  for (const counters of prioritiesInUse) pausedPs += counters.pausedPs;
+  for (let priority = 0; port.pausedMask !== 0 && priority < PRIORITIES; priority++) {
     if (pfc && port.isPaused(priority)) pausedPs += pfc.pausedForPs(priority) + atPs - sim.nowPs;
   }
   return pausedPs;

@@ -48,7 +48,7 @@ export class RoutedWrites {
       const next = route[route.indexOf(each.name) + 1];
       const port = each.ports.find(({ peer }) => peer.name === next);
       if (!port) throw new RangeError(`A route goes from ${each.name} to ${next}, which no link joins.`);
-      each.routes[to.nic.id] = [port.index];
+      each.forwarding.setRoute(to.nic.id, [port.index]);
     }
     const flow = new Flow(from, to, bytes, { via: VIA_LOSSLESS });
     flow.start(cluster.sim.nowPs);

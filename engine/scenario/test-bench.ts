@@ -1,6 +1,7 @@
 import type { Simulation } from '../core/simulation.ts';
 import { Network } from '../fabric/network.ts';
 import type { LinkSpec } from '../fabric/port.ts';
+import { ALL_PRIORITIES } from '../fabric/priorities.ts';
 import { computeRoutes } from '../fabric/routing.ts';
 import { Switch, type SwitchSpec } from '../fabric/switch.ts';
 import { Tester } from '../fabric/tester.ts';
@@ -34,5 +35,5 @@ export function testBench(sim: Simulation, spec: SwitchSpec, ports: readonly Ben
 
 /** Makes the switch send a tester nothing more, at any priority, so that whatever is for it piles up. */
 export function shutOutput(tester: Tester): void {
-  tester.port.far.pausedMask = 0xff;
+  for (const priority of ALL_PRIORITIES) tester.port.far.setPaused(priority, true);
 }

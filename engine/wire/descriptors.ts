@@ -7,10 +7,10 @@ export type Descriptor = number;
 const NEXT = 0;
 const FRAME_BYTES = 1;
 const FLAGS = 2;
-const DST = 3;
-const SRC = 4;
-const UDP_PORTS = 5;
-const SUBJECT = 6;
+const SUBJECT = 3;
+const DST = 4;
+const SRC = 5;
+const UDP_PORTS = 6;
 const PSN = 7;
 const WORDS = 8;
 

@@ -2,6 +2,8 @@ import { type Descriptor, Descriptors } from './descriptors.ts';
 import { Packet } from './packet.ts';
 import type { Stencil } from './stencil.ts';
 
+const UNLISTED = -1;
+
 /** Makes the packets of one network, and keeps those that have been released for use again. */
 export class PacketPool {
   /** Packets taken and not yet returned, folded or not. */
@@ -12,6 +14,10 @@ export class PacketPool {
   private readonly packets: Packet[] = [];
   private readonly stencils: (Stencil | null)[] = [];
   private readonly freeStencilPlaces: number[] = [];
+  /** How many places there may be before those of stencils without packets are taken back. */
+  private sweepAt = 64;
+  /** Hears that a stencil has been given a place, which another may have had. */
+  onPlaceTaken: ((place: number) => void) | null = null;
 
   /** Header fields hold leftovers: the sender sets every one that its packet carries. */
   take(): Packet {
@@ -23,13 +29,14 @@ export class PacketPool {
 
   /** A folded packet. `psn` may run past 24 bits, and `flag` is a request's AckReq bit, or an ACK's BECN. */
   takeFolded(stencil: Stencil, psn: number, flag: boolean): Descriptor {
-    if (stencil.folded++ === 0) this.list(stencil);
+    if (stencil.place === UNLISTED) stencil.place = this.placeFor(stencil);
+    stencil.folded++;
     this.inUse++;
     return this.descriptors.takeFolded(stencil, psn, flag);
   }
 
   releaseFolded(descriptor: Descriptor, stencil: Stencil): void {
-    if (--stencil.folded === 0) this.unlist(stencil);
+    stencil.folded--;
     this.inUse--;
     this.descriptors.release(descriptor);
   }
@@ -39,6 +46,15 @@ export class PacketPool {
     packet.nextFree = this.free;
     this.free = packet;
     this.inUse--;
+  }
+
+  /** A place that stands for the stencil for as long as it has packets. A stencil may have several. */
+  placeFor(stencil: Stencil): number {
+    if (this.freeStencilPlaces.length === 0 && this.stencils.length >= this.sweepAt) this.sweep();
+    const place = this.freeStencilPlaces.pop() ?? this.stencils.length;
+    this.stencils[place] = stencil;
+    this.onPlaceTaken?.(place);
+    return place;
   }
 
   /** A folded packet is unfolded, for good. */
@@ -68,14 +84,15 @@ export class PacketPool {
     return packet;
   }
 
-  private list(stencil: Stencil): void {
-    stencil.place = this.freeStencilPlaces.pop() ?? this.stencils.length;
-    this.stencils[stencil.place] = stencil;
-  }
-
-  private unlist({ place }: Stencil): void {
-    this.stencils[place] = null;
-    this.freeStencilPlaces.push(place);
+  private sweep(): void {
+    const { stencils, freeStencilPlaces } = this;
+    for (const [place, stencil] of stencils.entries()) {
+      if (stencil === null || stencil.folded > 0) continue;
+      stencil.place = UNLISTED;
+      stencils[place] = null;
+      freeStencilPlaces.push(place);
+    }
+    this.sweepAt = Math.max(this.sweepAt, 2 * (stencils.length - freeStencilPlaces.length));
   }
 
   private make(): Packet {

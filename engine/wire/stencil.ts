@@ -13,9 +13,9 @@ export interface FoldedTaker {
  * Such a packet can travel *folded*: as a descriptor that names its stencil, with no `Packet` at all.
  */
 export class Stencil {
-  /** The pool's: how many folded packets rely on it, and its place while any does. */
+  /** The pool's: how many folded packets rely on it, and its first place, or -1 while it has none. */
   folded = 0;
-  place = 0;
+  place = -1;
   /** The receiving NIC's: the half of a queue pair that its packets are for. */
   taker: FoldedTaker | null = null;
   declare readonly frameBytes: number;

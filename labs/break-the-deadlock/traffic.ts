@@ -51,7 +51,8 @@ class Site {
     const last = cluster.connect(this.switch(rack), host.nic);
     for (const [at, each] of cluster.switches.entries()) {
       const choices = route.includes(at) ? [route[route.indexOf(at) + 1] as number] : (this.tables[at]?.[rack] ?? []);
-      each.routes[host.nic.id] = at === rack ? [last.index] : choices.flatMap((to) => this.port(at, to)?.index ?? []);
+      const ports = at === rack ? [last.index] : choices.flatMap((to) => this.port(at, to)?.index ?? []);
+      each.forwarding.setRoute(host.nic.id, ports);
     }
     return host;
   }

@@ -1,7 +1,7 @@
 import { NS, type Simulation, US } from 'linerate/lab';
 import { type Process, until } from '../../engine/core/process.ts';
 import { GBPS } from '../../engine/core/time.ts';
-import type { Account } from '../../engine/fabric/buffer.ts';
+import type { Account } from '../../engine/fabric/account.ts';
 import type { Switch, SwitchSpec } from '../../engine/fabric/switch.ts';
 import type { Tester } from '../../engine/fabric/tester.ts';
 import { type BenchPort, testBench } from '../../engine/scenario/test-bench.ts';

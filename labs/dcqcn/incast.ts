@@ -2,7 +2,7 @@
 import { MS, type Run, US } from 'linerate/lab';
 import { PAPER_FEEDBACK } from '../../engine/congestion/dcqcn.ts';
 import { GBPS } from '../../engine/core/time.ts';
-import type { PacketQueue } from '../../engine/fabric/packet-queue.ts';
+import type { PriorityCounters } from '../../engine/fabric/priority-counters.ts';
 import type { Switch } from '../../engine/fabric/switch.ts';
 import type { SwitchPort } from '../../engine/fabric/switch-port.ts';
 import type { Host } from '../../engine/scenario/cluster.ts';
@@ -67,7 +67,7 @@ export function incast(run: Run): Incast {
   for (const flow of flows) flow.start(startPs + random.between(0, 40) * US);
 
   const { port, queues } = (cluster.switches[0] as Switch).switchPorts[SENDERS] as SwitchPort;
-  const queue = queues[ROCE_PRIORITY] as PacketQueue;
+  const queue = queues[ROCE_PRIORITY] as PriorityCounters;
   const sentBytes = ({ nic }: Host): number => nic.port.counters.sentBytes;
   const pauses = (): number =>
     senders.reduce((sum, { nic }) => sum + (nic.port.priorities[ROCE_PRIORITY]?.pausesReceived ?? 0), 0);

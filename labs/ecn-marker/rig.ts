@@ -2,9 +2,9 @@
 import { type EventKind, NS, type Run, shapes, slot, US } from 'linerate/lab';
 import { formatCount, hex } from '../../engine/core/format.ts';
 import { GBPS } from '../../engine/core/time.ts';
-import type { Account } from '../../engine/fabric/buffer.ts';
+import type { Account } from '../../engine/fabric/account.ts';
 import { Network } from '../../engine/fabric/network.ts';
-import type { PacketQueue } from '../../engine/fabric/packet-queue.ts';
+import type { PriorityCounters } from '../../engine/fabric/priority-counters.ts';
 import { computeRoutes } from '../../engine/fabric/routing.ts';
 import { Switch } from '../../engine/fabric/switch.ts';
 import type { SwitchPort } from '../../engine/fabric/switch-port.ts';
@@ -155,8 +155,8 @@ export class Rig {
     return (this.testers[port] as Source).port.link.rateBps;
   }
 
-  private queueOf(port: number, priority: number): PacketQueue {
-    return (this.hub.switchPorts[port] as SwitchPort).queues[priority] as PacketQueue;
+  private queueOf(port: number, priority: number): PriorityCounters {
+    return (this.hub.switchPorts[port] as SwitchPort).queues[priority] as PriorityCounters;
   }
 
   private accountOf(port: number, priority: number): Account {

@@ -32,7 +32,8 @@ const BOTH_WAYS: Cause[] = ['flapping', 'low-rate'];
 
 /** Routes ride out a flap. But a `config interface` command may compute them during one, and must not lose the link. */
 function keepInRoutes(port: Port, { network, hosts }: Cluster): void {
-  const isRouted = (): boolean => hosts.some(({ nic }) => (port.node as Switch).routes[nic.id]?.includes(port.index));
+  const isRouted = (): boolean =>
+    hosts.some(({ nic }) => (port.node as Switch).forwarding.portsTo(nic.id).includes(port.index));
   port.sim.trace.on(LINK_CHANGED, () => {
     if (port.isUp && port.far.isUp && !isRouted()) computeRoutes(network);
   });
@@ -82,7 +83,7 @@ function addScars({ sim, hosts }: Cluster, dirty: Port[], flapped: Port[], rando
   for (const port of dirty) {
     const damaged = Math.floor(port.far.fecCounters.uncorrectableCodewords / 2);
     port.far.counters.crcErrors = damaged;
-    port.counters.sentPackets += damaged;
+    port.countSent(0, damaged);
   }
   for (const port of flapped) port.counters.linkDowns = port.far.counters.linkDowns = random.between(40, 900);
   for (const { device } of hosts) {

@@ -3,8 +3,7 @@ import { formatCount } from '../../engine/core/format.ts';
 import { mix } from '../../engine/core/hash.ts';
 import { GBPS } from '../../engine/core/time.ts';
 import { type Balancer, flowHash } from '../../engine/fabric/balancer.ts';
-import type { PacketQueue } from '../../engine/fabric/packet-queue.ts';
-import type { PriorityCounters } from '../../engine/fabric/priorities.ts';
+import type { PriorityCounters } from '../../engine/fabric/priority-counters.ts';
 import type { SwitchPort } from '../../engine/fabric/switch-port.ts';
 import { ROCE_PRIORITY } from '../../engine/scenario/lossless.ts';
 import type { Packet } from '../../engine/wire/packet.ts';
@@ -31,7 +30,7 @@ interface Flow {
 export function uplinkOf({ port, queues }: SwitchPort): Uplink {
   return {
     rateGbps: port.link.rateBps / GBPS,
-    queuedBytes: (queues[ROCE_PRIORITY] as PacketQueue).bytes,
+    queuedBytes: (queues[ROCE_PRIORITY] as PriorityCounters).bytes,
     sentBytes: (port.priorities[ROCE_PRIORITY] as PriorityCounters).sentBytes,
   };
 }

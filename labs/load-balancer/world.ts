@@ -63,7 +63,7 @@ export function build(run: Run, name: string, { hosts, slowAt, anyOrder = false,
   const leaf = cluster.switches[0] as Switch;
   const ports = leaf.switchPorts.slice(hosts);
   const balancer = new StudentBalancer(run, ports, { anyOrder, slow });
-  leaf.balancer = balancer;
+  leaf.forwarding.setBalancer(balancer);
   const tasks = new TaskRun(cluster, traffic(racks, random), {
     attributes: { timeout: ACK_TIMEOUT_CODE },
     whenDone: () => run.sim.halt(),

@@ -3,7 +3,8 @@ import { formatCount } from '../../engine/core/format.ts';
 import { type Process, spawn, until } from '../../engine/core/process.ts';
 import type { Random } from '../../engine/core/random.ts';
 import type { Simulation } from '../../engine/core/simulation.ts';
-import { Account, SharedBuffer } from '../../engine/fabric/buffer.ts';
+import { Account } from '../../engine/fabric/account.ts';
+import { SharedBuffer } from '../../engine/fabric/buffer.ts';
 import { type Control, loadControl, PLACE, type Settings } from './control.ts';
 import type { Frame, Placement } from './given';
 

@@ -1,6 +1,6 @@
 import { NS, type Run, US } from 'linerate/lab';
 import { GBPS } from '../../engine/core/time.ts';
-import type { Account } from '../../engine/fabric/buffer.ts';
+import type { Account } from '../../engine/fabric/account.ts';
 import type { Port } from '../../engine/fabric/port.ts';
 import { Cluster, type Host } from '../../engine/scenario/cluster.ts';
 import { readyAtPs } from '../../engine/scenario/connect.ts';

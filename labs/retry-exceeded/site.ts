@@ -4,7 +4,7 @@ import type { Simulation } from '../../engine/core/simulation.ts';
 import { NS, US } from '../../engine/core/time.ts';
 import { impairLink } from '../../engine/fabric/faults.ts';
 import type { Port } from '../../engine/fabric/port.ts';
-import type { PriorityCounters } from '../../engine/fabric/priorities.ts';
+import type { PriorityCounters } from '../../engine/fabric/priority-counters.ts';
 import { Cluster, type Host } from '../../engine/scenario/cluster.ts';
 import { adjusted, ROCE_100G } from '../../engine/scenario/presets.ts';
 import { gidFor } from '../../engine/verbs/address-vector.ts';
@@ -78,8 +78,9 @@ function addPastTraffic({ nic: { port } }: Host, random: Random): void {
   const drawBytes = (packets: number): number => packets * random.between(600, 3000) + random.between(0, packets);
   const [sentPackets, receivedPackets] = [drawPackets(), drawPackets()];
   const [sentBytes, receivedBytes] = [drawBytes(sentPackets), drawBytes(receivedPackets)];
-  for (const counters of [port.counters, port.priorities[0] as PriorityCounters]) {
-    Object.assign(counters, { sentPackets, sentBytes, receivedPackets, receivedBytes });
+  for (const counters of [port, port.priorities[0] as PriorityCounters]) {
+    counters.countSent(sentBytes - counters.sentBytes, sentPackets - counters.sentPackets);
+    counters.countReceived(receivedBytes - counters.receivedBytes, receivedPackets - counters.receivedPackets);
   }
 }
 

@@ -1,7 +1,7 @@
 /** Three kinds of traffic, and what is measured of each. */
 import { MS, type Run, US } from 'linerate/lab';
-import type { PacketQueue } from '../../engine/fabric/packet-queue.ts';
 import type { Port } from '../../engine/fabric/port.ts';
+import type { PriorityCounters } from '../../engine/fabric/priority-counters.ts';
 import type { Host } from '../../engine/scenario/cluster.ts';
 import { type Layout, leafSpineLayout, starLayout } from '../../engine/scenario/layouts.ts';
 import { ROCE_PRIORITY, VIA_LOSSLESS } from '../../engine/scenario/lossless.ts';
@@ -96,9 +96,9 @@ export function pair(run: Stage, setting: Setting): Gauges<'throughputBps' | 'vi
   const built = build(run, setting, starLayout({ hosts: 3 * TRIOS }), { flows }, PAIR_PS);
   const { hosts, switches } = built.cluster;
   const ports = firsts.map((first) => (hosts[first + 2] as Host).nic.port.far);
-  const queues = ports.map(({ index }) => switches[0]?.switchPorts[index]?.queues[ROCE_PRIORITY] as PacketQueue);
+  const queues = ports.map(({ index }) => switches[0]?.switchPorts[index]?.queues[ROCE_PRIORITY] as PriorityCounters);
   watchThroughput(run, ports[0] as Port, PAIR_PS);
-  const lines = { queue: (): number => (queues[0] as PacketQueue).bytes };
+  const lines = { queue: (): number => (queues[0] as PriorityCounters).bytes };
   const levels = { Kmin: setting.minBytes, Kmax: setting.maxBytes };
   run.plot({ title: 'Queue', unit: 'bytes', everyPs: SAMPLE_PS, lines, levels });
   plotControllers(run, hosts.slice(0, 2));

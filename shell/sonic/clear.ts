@@ -1,4 +1,3 @@
-import type { PriorityCounters } from '../../engine/fabric/priorities.ts';
 import type { SwitchPort } from '../../engine/fabric/switch-port.ts';
 import { type CounterGroup, clearCounters } from './counters.ts';
 import type { Item } from './menu.ts';
@@ -29,13 +28,12 @@ export const CLEAR: Item[] = [
   counters('pfccounters', ['pausesReceived', 'pausesSent']),
   counters('queuecounters', ['queuePackets', 'queueBytes', 'queueDrops', 'queueDropBytes']),
   counters('queue wredcounters', ['marks']),
-  watermark('queue watermark unicast', ({ port, queues }) => {
-    for (const [priority, { bytes }] of queues.entries())
-      (port.priorities[priority] as PriorityCounters).peakQueueBytes = bytes;
+  watermark('queue watermark unicast', ({ queues }) => {
+    for (const queue of queues) queue.restartPeak();
   }),
   counters('priority-group drop counters', ['groupDrops'], 'Cleared PG drop counter'),
   watermark('priority-group watermark shared', ({ accounts }) => {
-    for (const account of accounts) account.peakBytes = account.bytes;
+    for (const account of accounts) account.restartPeak();
   }),
   watermark('priority-group watermark headroom', ({ accounts }) => {
     for (const account of accounts) account.peakHeadroomBytes = account.headroomBytes;

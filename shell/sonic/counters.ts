@@ -1,6 +1,6 @@
 /** A switch's counters, in the groups that `sonic-clear` clears. As in SONiC, it only notes their values. */
 import type { Port } from '../../engine/fabric/port.ts';
-import type { PriorityCounter } from '../../engine/fabric/priorities.ts';
+import type { PriorityCounter } from '../../engine/fabric/priority-counters.ts';
 import { decodedBits } from '../fec.ts';
 import type { SwitchMachine } from './switch-machine.ts';
 

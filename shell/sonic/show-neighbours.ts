@@ -43,7 +43,7 @@ function routeTable({ machine: { node }, system }: SwitchCall): string[] {
     const own = host.net.devices.flatMap(({ addresses }) => addresses).find((each) => each.address === address);
     if (!own) continue;
     const prefix = formatPrefix(networkOf(own));
-    const ways = (node.routes[host.nic.id] ?? []).map((index) => node.ports[index] as Port);
+    const ways = node.forwarding.portsTo(host.nic.id).map((index) => node.ports[index] as Port);
     const connected = `C>* ${prefix} is directly connected, Vlan${1000 + host.net.segment}`;
     if (host.nic.port.peer === node) subnets.set(prefix, [connected]);
     else if (!subnets.has(prefix)) subnets.set(prefix, routeLines(prefix, ways));

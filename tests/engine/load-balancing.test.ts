@@ -75,7 +75,7 @@ test('adaptive routing gives a slow uplink about its share, and a dead one nothi
   uplinks(0)[1].setRate(25 * GBPS);
   uplinks(0)[2].fail();
   // The far leaf would hash some ACKs to the dead link's spine.
-  for (const { nic } of run.cluster.hosts.slice(0, 4)) run.cluster.switches[1].routes[nic.id] = [4];
+  for (const { nic } of run.cluster.hosts.slice(0, 4)) run.cluster.switches[1].forwarding.setRoute(nic.id, [4]);
   expect(run.finish().endedPs).not.toBeNull();
   const [full, slow, dead] = packetsUp();
   expect(dead).toBe(0);

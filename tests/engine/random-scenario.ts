@@ -47,16 +47,18 @@ export function randomScenario(seed: number): string {
   });
 }
 
+const TRAFFIC = ['sentPackets', 'sentBytes', 'receivedPackets', 'receivedBytes'];
+const PORT = [...TRAFFIC, 'discards', 'oversize', 'crcErrors'];
+const PAUSES = ['pausesSent', 'pausesReceived', 'pausesEnded', 'pausedPs', 'askedPs'];
+const DISCARDS = ['ingressDiscards', 'egressDiscards', 'egressDiscardBytes'];
+const PRIORITY = [...TRAFFIC, ...PAUSES, ...DISCARDS, 'bytes', 'peakQueueBytes', 'marked'];
+const ACCOUNT = ['bytes', 'peakBytes', 'headroomBytes', 'peakHeadroomBytes'];
+
 /** All that can be read of a run that has ended. */
 export function outcomeOf(run) {
   const { network, hosts, switches } = run.cluster;
-  const numbersOf = (object) => Object.entries(object).filter(([, value]) => typeof value === 'number');
-  const COUNTERS = /^(bytes|marked)$|Bytes$|Packets$|iscards$|^pause|Ps$/;
-  const countersOf = (object) => numbersOf(object).filter(([name]) => COUNTERS.test(name) && name !== 'flightPs');
-  const portOf = ({ sentPackets, sentBytes, receivedPackets, receivedBytes, discards, priorities }) => [
-    [sentPackets, sentBytes, receivedPackets, receivedBytes, discards],
-    priorities.map((counters) => Object.fromEntries(countersOf(counters).sort())),
-  ];
+  const valuesOf = (object, names) => Object.fromEntries(names.map((name) => [name, object[name]]));
+  const portOf = (port) => [valuesOf(port, PORT), port.priorities.map((counters) => valuesOf(counters, PRIORITY))];
   return {
     result: run.result(),
     clock: [run.sim.nowPs, run.sim.eventCount],
@@ -64,7 +66,7 @@ export function outcomeOf(run) {
     ports: network.nodes.flatMap(({ ports }) => ports.map(portOf)),
     buffers: switches.map(({ buffer, switchPorts }) => [
       buffer.usedBytes,
-      switchPorts.map(({ accounts }) => accounts.map(numbersOf)),
+      switchPorts.map(({ accounts }) => accounts.map((account) => valuesOf(account, ACCOUNT))),
     ]),
     nics: hosts.map(({ nic }) => [nic.counters, { ...nic.congestionCounters }]),
   };

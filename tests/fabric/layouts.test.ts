@@ -16,7 +16,7 @@ function pathsFromFirst(layout) {
   const [first, ...others] = buildLayout(new Simulation(1), ROCE_100G, layout).hosts;
   const lengths = (node, to) =>
     node instanceof Switch
-      ? node.routes[to].flatMap((out) => lengths(node.ports[out].peer, to).map((n) => n + 1))
+      ? node.forwarding.portsTo(to).flatMap((out) => lengths(node.ports[out].peer, to).map((n) => n + 1))
       : [0];
   return others.map(({ nic }) => lengths(first.nic.port.peer, nic.id)).map((all) => `${all.length}x${all[0] ?? 0}`);
 }

@@ -109,7 +109,7 @@ test('a fat tree has every shortest path, and no other', () => {
   const cluster = fatTree(new Simulation(1), ROCE_100G, 4);
   const paths = (node: unknown, to: number): number =>
     node instanceof Switch
-      ? (node.routes[to] ?? []).reduce((sum, out) => sum + paths(node.ports[out]?.peer, to), 0)
+      ? node.forwarding.portsTo(to).reduce((sum, out) => sum + paths(node.ports[out]?.peer, to), 0)
       : 1;
   const leaf = cluster.host('h0').nic.port.peer;
   expect(['h1', 'h2', 'h15'].map((name) => paths(leaf, cluster.host(name).nic.id))).toEqual([1, 2, 4]);

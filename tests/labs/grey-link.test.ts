@@ -57,7 +57,8 @@ test('a healthy link never reaches the 7 wrong symbols at which the chapter susp
 test('computing the routes during a flap does not drain the link', () => {
   const { site, run } = open(2);
   const { grey } = site;
-  const isRouted = () => grey.node.routes.some((ways) => ways.includes(grey.index));
+  const isRouted = () =>
+    grey.node.network.nodes.some(({ id }) => grey.node.forwarding.portsTo(id).includes(grey.index));
   while (grey.isUp) run('sleep 0.001');
   run('ssh leaf0 config interface startup Ethernet0');
   expect(isRouted()).toBe(false);

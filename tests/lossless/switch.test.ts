@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { Simulation } from '../../engine/core/simulation.ts';
 import { US } from '../../engine/core/time.ts';
-import { Account, SharedBuffer } from '../../engine/fabric/buffer.ts';
+import { Account } from '../../engine/fabric/account.ts';
+import { SharedBuffer } from '../../engine/fabric/buffer.ts';
 import { Red } from '../../engine/fabric/ecn.ts';
 import { ECN_MARKED } from '../../engine/fabric/events.ts';
 import { Classifier } from '../../engine/fabric/priorities.ts';

@@ -1,7 +1,7 @@
 import { type Samples, Series } from '../../../engine/core/series.ts';
 import { Simulation } from '../../../engine/core/simulation.ts';
 import { GBPS, NS, US } from '../../../engine/core/time.ts';
-import type { Account } from '../../../engine/fabric/buffer.ts';
+import type { Account } from '../../../engine/fabric/account.ts';
 import type { Tester } from '../../../engine/fabric/tester.ts';
 import { LOSSLESS_QOS, ROCE_PRIORITY } from '../../../engine/scenario/lossless.ts';
 import { testBench } from '../../../engine/scenario/test-bench.ts';

@@ -1,6 +1,7 @@
 import { Simulation } from '../../../engine/core/simulation.ts';
 import { US } from '../../../engine/core/time.ts';
-import type { PriorityCounter, TrustSpec } from '../../../engine/fabric/priorities.ts';
+import type { TrustSpec } from '../../../engine/fabric/priorities.ts';
+import type { PriorityCounter } from '../../../engine/fabric/priority-counters.ts';
 import { readyAtPs } from '../../../engine/scenario/connect.ts';
 import { Flow } from '../../../engine/scenario/flows.ts';
 import {

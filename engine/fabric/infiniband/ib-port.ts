@@ -98,7 +98,7 @@ export class IbPort extends Port {
     return this.isUp && this.state === PORT_STATE.ACTIVE;
   }
 
-  protected override frameDurationPs(frameBytes: number): number {
+  override frameDurationPs(frameBytes: number): number {
     return Math.round((frameBytes + DELIMITER_BYTES) * this.clock.psPerByte);
   }
 

@@ -1,7 +1,7 @@
 import type { Random } from '../../../engine/core/random.ts';
 import { SECOND, US } from '../../../engine/core/time.ts';
 import type { Port } from '../../../engine/fabric/port.ts';
-import type { PriorityCounters } from '../../../engine/fabric/priorities.ts';
+import type { PriorityCounters } from '../../../engine/fabric/priority-counters.ts';
 import { Switch } from '../../../engine/fabric/switch.ts';
 import { ROCE_PRIORITY } from '../../../engine/scenario/lossless.ts';
 import type { Fabric } from '../../../shell/lossless-fabric.ts';
@@ -15,14 +15,8 @@ function countersOf({ priorities }: Port, priority: number): PriorityCounters {
 /** The two ends of a link agree on what has crossed it. */
 function addTraffic(from: Port, priority: number, packets: number, random: Random): void {
   const bytes = packets * random.between(600, 4000);
-  for (const counters of [from.counters, countersOf(from, priority)]) {
-    counters.sentPackets += packets;
-    counters.sentBytes += bytes;
-  }
-  for (const counters of [from.far.counters, countersOf(from.far, priority)]) {
-    counters.receivedPackets += packets;
-    counters.receivedBytes += bytes;
-  }
+  for (const counters of [from, countersOf(from, priority)]) counters.countSent(bytes, packets);
+  for (const counters of [from.far, countersOf(from.far, priority)]) counters.countReceived(bytes, packets);
 }
 
 function addPauses(from: Port, random: Random): void {
