@@ -48,7 +48,9 @@ async function timeCheck(folder: LabFolder, preparer: Grader): Promise<Timing> {
   const runs: Seconds[] = [];
   while (runs.length <= REPEATS) {
     const [startMs, startCpu] = [performance.now(), cpuSeconds()];
-    const { score, maxScore } = await grader.submit(job);
+    const { score, maxScore, runs: scenarios } = await grader.submit(job);
+    // The workbench shows the first scenario's trace, which unpacks it.
+    void scenarios[0]?.events;
     runs.push({ wall: (performance.now() - startMs) / 1000, cpu: cpuSeconds() - startCpu });
     if (score !== maxScore) throw new Error(`The solution of ${lab.id} gets ${score} of ${maxScore}.`);
   }

@@ -2,6 +2,7 @@
 import { cpus, loadavg } from 'node:os';
 import { lackOf } from '../validation/outside-data.ts';
 import { reportCCompile } from './c-compile.ts';
+import { reportChecks } from './checks.ts';
 import { reportClass } from './class.ts';
 import { reportCollectives } from './collectives.ts';
 import { reportDesigns } from './design-search.ts';
@@ -30,6 +31,7 @@ const SECTIONS = new Map<string, () => unknown>([
   ['length', reportLongFlows],
   ['worker', onSpeedData(compareWorker)],
   ['labs', reportLabs],
+  ['checks', reportChecks],
   ['figures', reportFigures],
   ['figure-runs', reportFigureRuns],
   ['class', reportClass],

@@ -20,6 +20,7 @@ import { execute, type Order } from './execute.ts';
 import type { PairJob, PairRun, Side } from './jobs.ts';
 import { type Run, scenario } from './lab.ts';
 import type { Usage } from './lab-package.ts';
+import type { PackedRun } from './packed-events.ts';
 
 /** Enough for a hundred thousand round trips, and used up in some seconds. */
 const BUDGET: Usage = { steps: 3000, calls: 1_000_000, events: 20_000_000 };
@@ -71,7 +72,10 @@ function launchBoth(run: Run, job: PairJob, started: Map<Side, ProgramState>): v
   sim.at(HEAD_START_PS, startClient);
 }
 
-export async function runPair(job: PairJob, rest: Pick<Order, 'startInterpreter' | 'onOutput'>): Promise<PairRun> {
+export async function runPair(
+  job: PairJob,
+  rest: Pick<Order, 'startInterpreter' | 'onOutput'>,
+): Promise<PairRun<PackedRun>> {
   const programs = { server: await load(job.server.executable), client: await load(job.client.executable) };
   const started = new Map<Side, ProgramState>();
   const { seed, record, captureBytes } = job;

@@ -15,8 +15,8 @@ import { captureOf } from './capture.ts';
 import type { Lab, Run, Scenario, Watch } from './lab.ts';
 import type { Usage } from './lab-package.ts';
 import { type Observation, Observer } from './observer.ts';
+import type { PackedRun } from './packed-events.ts';
 import { type PlotSpec, recordPlot, type ShownPlot } from './plots.ts';
-import type { ScenarioRun } from './report.ts';
 
 /** How long the network runs on after the last program returns, for packets still on their way. */
 const LINGER_PS = 1 * MS;
@@ -43,7 +43,7 @@ export interface Order extends Observation {
 }
 
 export interface Execution {
-  run: ScenarioRun;
+  run: PackedRun;
   /** One for each of the scenario's checks; none if the student's code never ran. */
   watches: Watch[];
   usage: Usage;
@@ -154,7 +154,7 @@ export async function execute(order: Order): Promise<Execution> {
   sim.trace.release(LAST_TIME_PS);
 
   const { id, title } = scenario;
-  const run: ScenarioRun = { id, title, hosts: stage.places, ...observer.summary(), fault: supervisor.fault };
+  const run: PackedRun = { id, title, hosts: stage.places, ...observer.summary(), fault: supervisor.fault };
   if (stage.plots?.length) run.plots = stage.plots.map((collect) => collect());
   if (tap) run.capture = captureOf(tap);
   return { run, watches, usage: { ...supervisor.usage, events: sim.eventCount }, observer, sim };

@@ -38,24 +38,25 @@ export interface PairJob extends Record<Side, { executable: Executable; args: st
   captureBytes?: number | undefined;
 }
 
-export interface PairRun {
-  run: ScenarioRun;
+export interface PairRun<Run = ScenarioRun> {
+  run: Run;
   /** Null for a program that did not exit. */
   statuses: Record<Side, number | null>;
 }
 
-export interface Jobs {
+/** The worker's results hold a `PackedRun` for each `Run`. */
+export interface Jobs<Run = ScenarioRun> {
   describe: { request: LabJob; result: LabInfo };
   /** Runs a solution and keeps what the checks measured. */
   reference: { request: SolutionJob; result: Reference };
   /** `reference`, and `grade` of the solution against it, from one run. */
-  solve: { request: SolutionJob; result: { reference: Reference; report: Report } };
+  solve: { request: SolutionJob; result: { reference: Reference; report: Report<Run> } };
   /** Runs and records one scenario, and judges nothing. */
-  run: { request: SourceJob & { scenario: string }; result: ScenarioRun };
+  run: { request: SourceJob & { scenario: string }; result: Run };
   /** Runs every scenario and judges every check. `digest: false` saves hashing the traces. */
-  grade: { request: SourceJob & { record: boolean; digest?: boolean }; result: Report };
+  grade: { request: SourceJob & { record: boolean; digest?: boolean }; result: Report<Run> };
   /** Runs two C programs against each other, outside any lab. */
-  pair: { request: PairJob; result: PairRun };
+  pair: { request: PairJob; result: PairRun<Run> };
 }
 
 export type Job = JobOf<Jobs>;

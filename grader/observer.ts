@@ -1,8 +1,9 @@
-import { Recording, TraceDigest } from '../engine/core/recording.ts';
+import { TraceDigest } from '../engine/core/recording.ts';
 import { isKind, type Trace, type TraceEvent } from '../engine/core/trace.ts';
 import { PROGRAM_CALL } from '../sandbox/events.ts';
 import type { StudentApi } from '../sandbox/student-api.ts';
-import type { Origin, OutputLine, ScenarioRun, ShownEvent } from './report.ts';
+import type { Gloss, PackedRun } from './packed-events.ts';
+import type { Origin, OutputLine } from './report.ts';
 
 const MAX_RECORDED_EVENTS = 20_000;
 const MAX_NOTES = 50;
@@ -23,7 +24,10 @@ export class Observer {
   firstNote: TraceEvent | undefined;
   private readonly trace: Trace;
   private readonly onOutput: (line: OutputLine) => void;
-  private readonly recording: Recording | undefined;
+  /** The JSON of each event that is recorded, and its gloss. */
+  private readonly recorded: string[] = [];
+  private readonly glosses: Gloss[] = [];
+  private omitted = 0;
   private readonly digest: TraceDigest | undefined;
   /** By event id. */
   private readonly origins: (Origin | null)[] = [];
@@ -34,14 +38,15 @@ export class Observer {
   constructor(trace: Trace, apis: readonly StudentApi[], { record, digest, onOutput }: Observation) {
     this.trace = trace;
     this.onOutput = onOutput;
-    this.recording = record ? new Recording(trace, MAX_RECORDED_EVENTS) : undefined;
-    this.digest = digest ? new TraceDigest(trace) : undefined;
+    this.digest = digest ? new TraceDigest() : undefined;
     trace.listen((event) => {
       const call = isKind(event, PROGRAM_CALL) ? event.fields : null;
       this.origins[event.id] = call?.line
         ? { where: event.where, line: call.line, ...(call.file && { file: call.file }) }
         : this.originOf(event.cause);
       this.endPs = event.timePs;
+      if (record && this.recorded.length < MAX_RECORDED_EVENTS) this.record(event);
+      else this.pass(event, record);
       if (apis.some((api) => api.isNoteworthy?.(event))) this.note(event);
     });
   }
@@ -55,24 +60,28 @@ export class Observer {
     this.onOutput(line);
   }
 
-  summary(): Pick<ScenarioRun, 'endPs' | 'events' | 'eventsOmitted' | 'traceDigest' | 'output'> {
+  /** The events' times, and the end's, count from `startPs`. */
+  summary(startPs = 0): Pick<PackedRun, 'endPs' | 'events' | 'eventsOmitted' | 'traceDigest' | 'output'> {
     return {
-      endPs: this.endPs,
-      events: this.recording?.events.map((event) => this.show(event)) ?? [],
-      eventsOmitted: this.recording?.omitted ?? 0,
+      endPs: Math.max(0, this.endPs - startPs),
+      events: { events: `[${this.recorded.join()}]`, glosses: JSON.stringify(this.glosses), startPs },
+      eventsOmitted: this.omitted,
       traceDigest: this.digest?.toString() ?? '',
       // A CPU prints by its own clock, which runs ahead of the others'.
       output: this.output.toSorted((a, b) => a.timePs - b.timePs),
     };
   }
 
-  private show(event: TraceEvent): ShownEvent {
-    return {
-      ...event,
-      text: this.trace.describe(event),
-      label: this.trace.labelOf(event),
-      origin: this.originOf(event.id),
-    };
+  private record(event: TraceEvent): void {
+    const json = JSON.stringify(event);
+    this.digest?.add(json);
+    this.recorded.push(json);
+    this.glosses.push([this.trace.describe(event), this.trace.labelOf(event), this.originOf(event.id)]);
+  }
+
+  private pass(event: TraceEvent, isMissed: boolean): void {
+    this.digest?.add(JSON.stringify(event));
+    if (isMissed) this.omitted++;
   }
 
   private note(event: TraceEvent): void {

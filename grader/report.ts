@@ -44,7 +44,7 @@ export interface RunCapture {
   omitted: number;
 }
 
-export interface ScenarioRun {
+export interface ScenarioRun<Events = ShownEvent[]> {
   id: string;
   title: string;
   /** Where the student's code ran, in the order it started. */
@@ -52,7 +52,7 @@ export interface ScenarioRun {
   /** The time of the last event. */
   endPs: number;
   /** In time order. Empty unless recording was asked for. */
-  events: ShownEvent[];
+  events: Events;
   /** Events past the recording limit. Checks saw them all the same. */
   eventsOmitted: number;
   /** A hash of the whole event stream: equal digests mean equal traces. */
@@ -122,11 +122,11 @@ export interface CheckResult {
   waitsOn?: string;
 }
 
-export interface Report {
+export interface Report<Run = ScenarioRun> {
   lab: string;
   seed: number;
   score: number;
   maxScore: number;
   checks: CheckResult[];
-  runs: ScenarioRun[];
+  runs: Run[];
 }

@@ -9,7 +9,8 @@ import type { Job, Jobs, Progress, WorkerMessage } from './jobs.ts';
 import { judge, rounded } from './judge.ts';
 import type { Lab, Scenario } from './lab.ts';
 import { type LabInfo, type Reference, sourceLanguage, type Usage } from './lab-package.ts';
-import type { CheckResult, OutputLine, Report, ScenarioRun } from './report.ts';
+import type { PackedRun } from './packed-events.ts';
+import type { CheckResult, OutputLine, Report } from './report.ts';
 
 /** The first lines go out one by one, so that Stop loses none of a short program's output. The rest go in batches. */
 const UNBATCHED_LINES = 100;
@@ -57,9 +58,9 @@ async function grade(
   { id, lab }: CompiledLab,
   reference: Reference,
   run: (scenario: Scenario) => Promise<Execution>,
-): Promise<Report> {
+): Promise<Report<PackedRun>> {
   const checks: CheckResult[] = [];
-  const runs: ScenarioRun[] = [];
+  const runs: PackedRun[] = [];
   for (const scenario of lab.scenarios) {
     const execution = await run(scenario);
     checks.push(...judge(scenario, execution, reference, checks));
@@ -98,7 +99,7 @@ async function perform(
   job: Job,
   startInterpreter: Order['startInterpreter'],
   report: (progress: Progress) => void,
-): Promise<Jobs[keyof Jobs]['result']> {
+): Promise<Jobs<PackedRun>[keyof Jobs]['result']> {
   if (job.type === 'pair') {
     const { runPair } = await import('./c-pair.ts');
     return runPair(job, { startInterpreter, onOutput: outputSender({ scenario: 'main', index: 0, count: 1 }, report) });

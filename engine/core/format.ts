@@ -34,6 +34,7 @@ export function formatRate(rateBps: number, digits = 3): string {
 
 /** "65,536", whatever the reader's locale: messages are part of a trace, and must not vary by machine. */
 export function formatCount(count: number): string {
+  if (count >= 0 && count < 1000) return String(count);
   return String(count).replace(/^-?\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
 }
 

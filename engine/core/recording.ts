@@ -19,8 +19,9 @@ export class TraceDigest {
   private high = 0x6a09e667;
   private low = 0x3c6ef372;
 
-  constructor(trace: Trace) {
-    trace.listen((event) => this.add(JSON.stringify(event)));
+  /** Without a trace, it must be given each event's JSON by `add`. */
+  constructor(trace?: Trace) {
+    trace?.listen((event) => this.add(JSON.stringify(event)));
   }
 
   toString(): string {
@@ -28,7 +29,7 @@ export class TraceDigest {
   }
 
   /** Both halves in one loop, and as signed integers, are several times faster than two calls to `hashText`. */
-  private add(text: string): void {
+  add(text: string): void {
     let high = this.high | 0;
     let low = this.low | 0;
     for (let at = 0; at < text.length; at++) {

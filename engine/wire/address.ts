@@ -25,8 +25,24 @@ function groupsOf(gid: Gid): number[] {
   return gid.split(':').map((group) => Number.parseInt(group, 16));
 }
 
+/** The value of a hex digit of either case. */
+function digitAt(text: string, at: number): number {
+  const code = text.charCodeAt(at);
+  return (code & 0xf) + 9 * (code >> 6);
+}
+
+/** Reads pairs of digits, with a colon after each `groupBytes` of them. A capture does this for every frame. */
+function hexBytes(text: string, length: number, groupBytes: number): Uint8Array {
+  const bytes = new Uint8Array(length);
+  for (let index = 0; index < length; index++) {
+    const at = 2 * index + Math.floor(index / groupBytes);
+    bytes[index] = 16 * digitAt(text, at) + digitAt(text, at + 1);
+  }
+  return bytes;
+}
+
 export function gidBytes(gid: Gid): Uint8Array {
-  return Uint8Array.from(groupsOf(gid).flatMap((group) => [group >>> 8, group & 0xff]));
+  return hexBytes(gid, 16, 2);
 }
 
 /** Reads the first 16 bytes. */
@@ -35,7 +51,7 @@ export function gidFromBytes(bytes: Uint8Array): Gid {
 }
 
 export function macBytes(mac: Mac): Uint8Array {
-  return Uint8Array.from(mac.split(':'), (pair) => Number.parseInt(pair, 16));
+  return hexBytes(mac, 6, 1);
 }
 
 function macFrom(octets: number[]): Mac {

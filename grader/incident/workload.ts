@@ -50,8 +50,6 @@ export function runWorkload(
   sim.run({ untilPs: startPs + scenario.deadlinePs, maxEvents: startEvents + budget.events });
   sim.trace.release(LAST_TIME_PS);
 
-  const summary = observer.summary();
-  const timed = { events: summary.events.map(shifted), endPs: Math.max(0, summary.endPs - startPs) };
   const judgeShifted =
     (watch: Watch): Watch['judge'] =>
     (reference) => {
@@ -63,8 +61,7 @@ export function runWorkload(
       id: scenario.id,
       title: scenario.title,
       hosts,
-      ...summary,
-      ...timed,
+      ...observer.summary(startPs),
       fault,
       ...(tap && { capture: captureOf(tap) }),
     },

@@ -42,6 +42,22 @@ function tag(_key: string, value: unknown): unknown {
   return '$' in value ? { $: 'object', entries: Object.entries(value) } : value;
 }
 
+/** A replacer costs twice what the rest of `stringify` does, and most values have no need of it. */
+function encode(value: unknown): string {
+  if (value === undefined) return '{"$":"undefined"}';
+  return needsNoTag(value) ? stringify(value) : stringify(value, tag);
+}
+
+function encodeArguments(args: unknown[]): string {
+  for (let at = 0; at < args.length; at++) if (!needsNoTag(args[at])) return stringify(args, tag);
+  return stringify(args);
+}
+
+function needsNoTag(value: unknown): boolean {
+  if (typeof value === 'number') return value - value === 0;
+  return typeof value === 'string' || typeof value === 'boolean' || value === null;
+}
+
 function handleFor({ id, text, fields }: Tagged): object | undefined {
   if (!(id in handles)) {
     handles[id] = Object.freeze(fields);
@@ -53,7 +69,7 @@ function handleFor({ id, text, fields }: Tagged): object | undefined {
 
 function stubFor({ id }: Tagged): (...args: unknown[]) => unknown {
   return (...args) => {
-    const { value, ticket, error } = decode(host.call(id, stringify(args, tag), stack())) as Reply;
+    const { value, ticket, error } = decode(host.call(id, encodeArguments(args), stack())) as Reply;
     if (error !== undefined) throw new Error(error);
     if (ticket === undefined) return value;
     return new Promise((resolve) => {
@@ -82,7 +98,7 @@ function report(thrown: unknown): void {
 }
 
 function finish(value: unknown): void {
-  host.returned(stringify(value, tag));
+  host.returned(encode(value));
 }
 
 function invoke(exports: Exports, name: string, args: string, wait: boolean): void {

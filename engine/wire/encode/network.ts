@@ -35,8 +35,8 @@ function ipPacket(envelope: Envelope, protocol: number, innerBytes: number): Net
     'flags.df': true,
     ttl: hopLimit,
     proto: protocol,
-    src: src.subarray(12),
-    dst: dst.subarray(12),
+    src: src.slice(12),
+    dst: dst.slice(12),
   });
   writeHeader(ipv4, bytes, 0, { checksum: 0xffff - onesComplementSum(bytes, 0, ipv4.bytes) });
   return { ethertype: ETHERTYPE.ipv4, bytes, at: ipv4.bytes };
