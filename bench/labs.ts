@@ -1,4 +1,4 @@
-/** How long Check takes on each lab's solution: one seed, recorded and captured for the views, as the workbench asks. */
+/** How long one Node thread takes to check each lab's solution: one seed, recorded and captured as the workbench asks. */
 import { compileLab, readLabFile, referenceFor } from '../course/compile-lab.ts';
 import { findLab, type LabFolder, labFolders } from '../course/lab-folders.ts';
 import { withGrader, workerBundle } from '../course/node-grader.ts';

@@ -30,8 +30,9 @@ interface Measurement {
 /** After a collection. It counts each realm's heap and buffers, and the sandbox's memories that are still alive. */
 async function megabytes(page: Page): Promise<Record<string, number>> {
   const { breakdown }: Measurement = await page.evaluate('performance.measureUserAgentSpecificMemory()');
-  const simulator = page.workers().find((worker) => worker.url().includes('grader.worker'));
-  const wasm: number = (await simulator?.evaluate('wasmBytes()')) ?? 0;
+  const simulators = page.workers().filter((worker) => worker.url().includes('grader.worker'));
+  let wasm = 0;
+  for (const simulator of simulators) wasm += await simulator.evaluate<number>('wasmBytes()');
   const bytes = { page: 0, simulator: 0, wasm, editor: 0, all: wasm };
   for (const part of breakdown) {
     const url = part.attribution[0]?.url ?? '';

@@ -18,6 +18,7 @@ const UNPACK: { [Type in keyof Jobs]: (result: Packed<Type>) => Jobs[Type]['resu
   reference: (reference) => reference,
   solve: ({ reference, report }) => ({ reference, report: unpackReport(report) }),
   run: unpack,
+  examine: (findings) => ({ ...findings, run: unpack(findings.run) }),
   grade: unpackReport,
   pair: ({ run, statuses }) => ({ run: unpack(run), statuses }),
 };

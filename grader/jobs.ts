@@ -2,6 +2,7 @@
 import type { Executable } from '../sandbox/c/executable.ts';
 import type { Problem } from '../sandbox/transpile.ts';
 import type { JobOf, MessageOf } from './job-runner.ts';
+import type { Findings } from './judge.ts';
 import type { LabInfo, Reference } from './lab-package.ts';
 import type { OutputLine, Report, ScenarioRun } from './report.ts';
 
@@ -53,6 +54,8 @@ export interface Jobs<Run = ScenarioRun> {
   solve: { request: SolutionJob; result: { reference: Reference; report: Report<Run> } };
   /** Runs and records one scenario, and judges nothing. */
   run: { request: SourceJob & { scenario: string }; result: Run };
+  /** The same, with what its checks saw, for `judge` to put together with the other scenarios. */
+  examine: { request: SourceJob & { scenario: string }; result: Findings<Run> };
   /** Runs every scenario and judges every check. `digest: false` saves hashing the traces. */
   grade: { request: SourceJob & { record: boolean; digest?: boolean }; result: Report<Run> };
   /** Runs two C programs against each other, outside any lab. */

@@ -4,13 +4,14 @@ import { compileInterpreter, interpretersInTurn } from '../sandbox/interpreter.t
 import { type Problem, transpile } from '../sandbox/transpile.ts';
 import { budgetFrom, REFERENCE_BUDGET } from './budget.ts';
 import { type Compiled, type Execution, execute, type Order } from './execute.ts';
+import { findingsOf } from './findings.ts';
 import { serving } from './job-runner.ts';
 import type { Job, Jobs, Progress, WorkerMessage } from './jobs.ts';
-import { judge, rounded } from './judge.ts';
+import { type Findings, judge } from './judge.ts';
 import type { Lab, Scenario } from './lab.ts';
 import { type LabInfo, type Reference, sourceLanguage, type Usage } from './lab-package.ts';
 import type { PackedRun } from './packed-events.ts';
-import type { CheckResult, OutputLine, Report } from './report.ts';
+import type { OutputLine, Report } from './report.ts';
 
 /** The first lines go out one by one, so that Stop loses none of a short program's output. The rest go in batches. */
 const UNBATCHED_LINES = 100;
@@ -59,15 +60,9 @@ async function grade(
   reference: Reference,
   run: (scenario: Scenario) => Promise<Execution>,
 ): Promise<Report<PackedRun>> {
-  const checks: CheckResult[] = [];
-  const runs: PackedRun[] = [];
-  for (const scenario of lab.scenarios) {
-    const execution = await run(scenario);
-    checks.push(...judge(scenario, execution, reference, checks));
-    runs.push(execution.run);
-  }
-  const total = (key: 'score' | 'maxScore'): number => rounded(checks.reduce((sum, check) => sum + check[key], 0));
-  return { lab: id, seed: reference.seed, score: total('score'), maxScore: total('maxScore'), checks, runs };
+  const findings: Findings<PackedRun>[] = [];
+  for (const scenario of lab.scenarios) findings.push(findingsOf(scenario, await run(scenario), reference));
+  return judge(id, reference.seed, findings);
 }
 
 function outputSender(
@@ -84,12 +79,20 @@ function outputSender(
   };
 }
 
+/** A Check sends the same source once for each scenario. */
+let translated: { lab: Lab; source: string; result: Compiled | Problem } | undefined;
+
+function translate(lab: Lab, source: string): Compiled | Problem {
+  if (translated?.lab !== lab || translated.source !== source) {
+    const plain = transpile(source);
+    translated = { lab, source, result: lab.meter && 'code' in plain ? lab.meter.instrument(plain.code) : plain };
+  }
+  return translated.result;
+}
+
 async function prepare(lab: Lab, source: string, c: Executable | Problem | undefined): Promise<Compiled | Problem> {
   if (lab.incident) return { code: '' };
-  if (!c) {
-    const plain = transpile(source);
-    return lab.meter && 'code' in plain ? lab.meter.instrument(plain.code) : plain;
-  }
+  if (!c) return translate(lab, source);
   if ('kind' in c) return c;
   const program = await load(c);
   return { programOf: () => program };
@@ -108,13 +111,13 @@ async function perform(
   if (job.type === 'describe') return describe(compiledLab);
 
   const { lab } = compiledLab;
-  const scenarios = job.type === 'run' ? lab.scenarios.filter(({ id }) => id === job.scenario) : lab.scenarios;
+  const scenarios = 'scenario' in job ? lab.scenarios.filter(({ id }) => id === job.scenario) : lab.scenarios;
   const { source } = job;
   const graded = 'reference' in job ? job : undefined;
   const compiled = await prepare(lab, source, graded?.c);
   const { seed, variant = seed } = 'reference' in job ? job.reference : job;
-  const record = job.type === 'run' || (job.type === 'grade' && job.record);
-  const digest = job.type === 'run' || (job.type === 'grade' && job.digest !== false);
+  const record = 'scenario' in job || (job.type === 'grade' && job.record);
+  const digest = 'scenario' in job || (job.type === 'grade' && job.digest !== false);
   const run: Runner = (scenario, budget) => {
     const progress = { scenario: scenario.id, index: scenarios.indexOf(scenario), count: scenarios.length };
     return execute({
@@ -146,7 +149,8 @@ async function perform(
   if (graded.type === 'grade') return grade(compiledLab, reference, runOnBudget);
   const [scenario] = scenarios;
   if (!scenario) throw new Error(`The lab has no scenario "${graded.scenario}".`);
-  return (await runOnBudget(scenario)).run;
+  const execution = await runOnBudget(scenario);
+  return graded.type === 'run' ? execution.run : findingsOf(scenario, execution, reference);
 }
 
 /** Returns the handler for a worker's jobs, which must come one at a time. `quickJs` is the bytes of its WebAssembly file. */

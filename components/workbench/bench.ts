@@ -136,10 +136,11 @@ export class Bench {
   }
 
   async check(): Promise<void> {
-    const { revision, scenarios } = this.lab.info;
+    const { id, revision, scenarios } = this.lab.info;
     const attempt = this.begin('checks');
     const report = await this.runner.check(
       attempt,
+      id,
       scenarios.map((scenario) => scenario.id),
     );
     if (!report) {

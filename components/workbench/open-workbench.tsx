@@ -1,6 +1,6 @@
 import { render } from 'preact';
 import { compileForLab } from '../../grader/c-lab.ts';
-import { Grader } from '../../grader/grader.ts';
+import { teamOf } from '../../grader/grader-team.ts';
 import { classVariant, normalStudentId } from '../../grader/incident/class-variant.ts';
 import { variantOf } from '../../grader/incident/variant.ts';
 import { type LabPackage, type Language, sourceLanguage } from '../../grader/lab-package.ts';
@@ -47,7 +47,7 @@ export class Mount {
   private readonly parent: HTMLElement;
   private readonly options: MountOptions;
   private readonly steps: Step[];
-  private readonly grader = new Grader(startWorker);
+  private readonly team = teamOf(startWorker, navigator.hardwareConcurrency);
   /** One for each of the lab's languages. */
   private own: Bench[] | undefined;
   private chosen: Bench | undefined;
@@ -115,7 +115,7 @@ export class Mount {
   }
 
   private newRunner(compiler?: LabCompiler): Runner {
-    const runner = new Runner(this.grader, this.options.labUrl, compiler);
+    const runner = new Runner(this.team, this.options.labUrl, compiler);
     runner.unfinished.subscribe((unfinished) => unfinished?.reason === 'failed' && reportLoadFailure());
     return runner;
   }

@@ -1,6 +1,7 @@
 import { batch, signal } from '@preact/signals';
 import type { LabCompilation } from '../../grader/c-lab.ts';
-import { type Grader, Unfinished } from '../../grader/grader.ts';
+import { Unfinished } from '../../grader/grader.ts';
+import type { GraderTeam } from '../../grader/grader-team.ts';
 import type { JobSource, Progress } from '../../grader/jobs.ts';
 import type { Reference } from '../../grader/lab-package.ts';
 import type { OutputLine, Report, ScenarioRun } from '../../grader/report.ts';
@@ -39,7 +40,7 @@ interface Trouble extends Pick<Activity, 'scenario' | 'isCompiling'> {
   message: string;
 }
 
-/** Runs and checks source in the grader's worker, and holds the latest results. */
+/** Runs and checks source in the grader's workers, and holds the latest results. */
 export class Runner {
   readonly activity = signal<Activity | null>(null);
   /** By scenario id, from the latest Run or Check. */
@@ -52,21 +53,21 @@ export class Runner {
   readonly compiled = signal<(LabCompilation & { source: string }) | null>(null);
 
   readonly labUrl: string;
-  private readonly grader: Grader;
+  private readonly team: GraderTeam;
   private readonly compiler: LabCompiler | undefined;
   private latestJob = new AbortController();
 
-  constructor(grader: Grader, labUrl: string, compiler?: LabCompiler) {
+  constructor(team: GraderTeam, labUrl: string, compiler?: LabCompiler) {
     this.compiler = compiler;
-    this.grader = grader;
+    this.team = team;
     this.labUrl = labUrl;
   }
 
   /** Resolves to null if the job did not finish. */
   run(attempt: Attempt, scenario: string): Promise<ScenarioRun | null> {
     return this.track({ type: 'run', scenario, index: 0, count: 1 }, attempt, async (onProgress, c) => {
-      const run = await this.grader.submit(
-        { type: 'run', labUrl: this.labUrl, scenario, captureBytes: CAPTURE_BYTES, ...attempt, c },
+      const run = await this.team.run(
+        { labUrl: this.labUrl, scenario, captureBytes: CAPTURE_BYTES, ...attempt, c },
         onProgress,
       );
       this.show([run], attempt.source, attempt.reference.seed);
@@ -74,13 +75,11 @@ export class Runner {
     });
   }
 
-  check(attempt: Attempt, scenarios: string[]): Promise<Report | null> {
+  check(attempt: Attempt, lab: string, scenarios: string[]): Promise<Report | null> {
     const activity: Activity = { type: 'check', scenario: scenarios[0] ?? '', index: 0, count: scenarios.length };
     return this.track(activity, attempt, async (onProgress, c) => {
-      const report = await this.grader.submit(
-        { type: 'grade', labUrl: this.labUrl, record: true, captureBytes: CAPTURE_BYTES, ...attempt, c },
-        onProgress,
-      );
+      const job = { labUrl: this.labUrl, captureBytes: CAPTURE_BYTES, ...attempt, c };
+      const report = await this.team.check(lab, scenarios, job, onProgress);
       this.checked.value = { report, source: attempt.source, variant: attempt.reference.variant };
       this.showChecked();
       return report;
@@ -100,7 +99,7 @@ export class Runner {
 
   private abandonJob(): void {
     this.latestJob.abort();
-    if (this.activity.value && !this.activity.value.isCompiling) this.grader.stop();
+    if (this.activity.value && !this.activity.value.isCompiling) this.team.stop();
   }
 
   private show(runs: ScenarioRun[], source: string, seed: number): void {
