@@ -28,6 +28,10 @@ export class Account {
     this.registers.noteChange();
   }
 
+  get isLossless(): boolean {
+    return this.limits !== null;
+  }
+
   /** The profile's, or zero. */
   get reservedBytes(): number {
     return this.registers.cells[this.row | RESERVED_BYTES] as number;
@@ -52,6 +56,7 @@ export class Account {
     this.registers.cells[this.row | PEAK_HELD_BYTES] = this.bytes;
   }
 
+  /** What it holds in its headroom, besides `bytes`. */
   get headroomBytes(): number {
     return this.registers.cells[this.row | HEADROOM_BYTES] as number;
   }
@@ -61,6 +66,7 @@ export class Account {
     if (bytes > this.peakHeadroomBytes) this.peakHeadroomBytes = bytes;
   }
 
+  /** The part of `bytes` that is in the shared pool. */
   get sharedBytes(): number {
     return this.sharedWith(0);
   }

@@ -8,11 +8,11 @@ export type Threshold = { staticBytes: number } | { alpha: number };
 export interface LosslessProfile {
   /** Its own, and used first. */
   readonly reservedBytes: number;
-  /** Where it pauses its sender. */
+  /** XOFF: where it pauses its sender. */
   readonly threshold: Threshold;
   /** Its own, for what arrives after it has asked for a pause. */
   headroomBytes: number;
-  /** How far below the threshold it must fall before it ends the pause. */
+  /** XON is XOFF less this: it ends the pause there. */
   resumeGapBytes: number;
 }
 
@@ -34,13 +34,16 @@ export interface Admission {
 
 /** Decides when a lossless account pauses its sender. */
 export interface PausePolicy {
-  /** Asked after each arrival, while the sender is not being paused. */
+  /** Asked after each arrival that was given room, while the sender is not being paused. */
   shouldPause(buffer: SharedBuffer, account: Account, profile: LosslessProfile): boolean;
   /** Asked after each departure, while it is. */
   shouldResume(buffer: SharedBuffer, account: Account, profile: LosslessProfile): boolean;
 }
 
-/** A lossy priority is limited at its output queue, and a lossless one at the port by which it came. */
+/**
+ * A lossy priority is limited at its output queue, and a lossless one at the port by which it came. `FastPath.arrive`
+ * repeats these rules, so do not edit them to try others: assign a buffer's `admission` or `pausePolicy`.
+ */
 export const BY_THRESHOLD: Admission & PausePolicy = {
   place(buffer, account, queueBytes, frameBytes): Placement {
     const { profile } = account;
@@ -79,6 +82,7 @@ function checkSpec({ sharedBytes, lossy, lossless }: BufferSpec): void {
 
 /** A switch's packet memory. It keeps the books, and holds no more than it has, whatever its `admission` says. */
 export class SharedBuffer {
+  /** The size of the pool, of which `usedBytes` is taken. */
   declare sharedBytes: number;
   declare lossy: Threshold;
   usedBytes = 0;
@@ -103,7 +107,7 @@ export class SharedBuffer {
 
   /** Whether the account's reserved space and the pool could hold the frame, thresholds aside. */
   hasRoom(account: Account, frameBytes: number): boolean {
-    return this.usedWith(account, frameBytes) <= this.sharedBytes;
+    return account.sharedWith(frameBytes) === 0 || this.usedWith(account, frameBytes) <= this.sharedBytes;
   }
 
   /** Charges a frame to the account, or returns false if it must be dropped. */
@@ -116,7 +120,7 @@ export class SharedBuffer {
     return true;
   }
 
-  /** Headroom is given back first, so that it is ready for the next pause. */
+  /** Headroom is given back first, so that it is ready for the next pause; then the pool, and then the reserve. */
   release(account: Account, frameBytes: number): void {
     const { bytes, headroomBytes, reservedBytes } = account;
     const fromHeadroom = Math.min(headroomBytes, frameBytes);

@@ -51,39 +51,45 @@ export class FastPath implements Target {
 
   /** Stands for `Transceiver.receive` and `Switch.forward`. */
   private arrive(descriptor: Descriptor, step: Step): void {
-    const { registers, sim } = this;
-    if (this.trace.followsPackets || (step.generation !== registers.generation && !this.steps.plan(step, descriptor))) {
+    const { registers } = this;
+    const isKnown = step.generation === registers.generation || this.steps.plan(step, descriptor);
+    if (!isKnown || this.trace.followsPackets || !this.hasPlenty(step)) {
       step.input.fire(descriptor);
       return;
     }
     const { cells } = registers;
-    const { account, queue, to, frameBytes, buffer, threshold } = step;
+    const { account, queue, to, frameBytes } = step;
     const heldBytes = (cells[account | HELD_BYTES] as number) + frameBytes;
-    const sharedBytes = heldBytes - (cells[account | RESERVED_BYTES] as number);
-    const limitedBytes = threshold === null ? (cells[queue | QUEUE_BYTES] as number) + frameBytes : sharedBytes;
-    if (
-      frameBytes > (cells[account | TAKES_UP_TO] as number) ||
-      frameBytes > (cells[queue | SENDS_UP_TO] as number) ||
-      (cells[account | HEADROOM_BYTES] as number) > 0 ||
-      !buffer.hasBuiltInRules ||
-      buffer.usedBytes + frameBytes > buffer.sharedBytes ||
-      (limitedBytes >= buffer.limitBytes(threshold === null ? buffer.lossy : threshold, frameBytes) && sharedBytes > 0)
-    ) {
-      step.input.fire(descriptor);
-      return;
-    }
     (cells[account | RECEIVED_PACKETS] as number)++;
     (cells[account | RECEIVED_BYTES] as number) += frameBytes;
     if (heldBytes > (cells[account | PEAK_HELD_BYTES] as number)) cells[account | PEAK_HELD_BYTES] = heldBytes;
-    const isIdle = sim.nowPs >= (cells[to | FREE_AT_PS] as number) && cells[to | IS_BUSY] === 0;
-    if (isIdle && (step.place >= 0 || !this.descriptors.hasTelemetry(descriptor))) {
+    const isIdle = this.sim.nowPs >= (cells[to | FREE_AT_PS] as number) && cells[to | IS_BUSY] === 0;
+    if (isIdle && (step.isSilent || !this.descriptors.hasTelemetry(descriptor))) {
+      if (!step.isSilent) this.descriptors.setArrival(descriptor, step.ingress, step.priority);
       if (frameBytes > (cells[queue | PEAK_QUEUE_BYTES] as number)) cells[queue | PEAK_QUEUE_BYTES] = frameBytes;
       this.transmit(descriptor, step);
     } else {
+      const sharedBytes = heldBytes - (cells[account | RESERVED_BYTES] as number);
       cells[account | HELD_BYTES] = heldBytes;
-      if (sharedBytes > 0) buffer.usedBytes += Math.min(sharedBytes, frameBytes);
+      if (sharedBytes > 0) step.buffer.usedBytes += Math.min(sharedBytes, frameBytes);
       this.enqueue(descriptor, step);
     }
+  }
+
+  /** True only if both ports would pass the frame, and `BY_THRESHOLD` would put it in the pool and pause nobody. */
+  private hasPlenty({ account, queue, frameBytes, buffer, threshold }: Step): boolean {
+    const { cells } = this.registers;
+    const sharedBytes =
+      (cells[account | HELD_BYTES] as number) + frameBytes - (cells[account | RESERVED_BYTES] as number);
+    const limitedBytes = threshold === null ? (cells[queue | QUEUE_BYTES] as number) + frameBytes : sharedBytes;
+    return (
+      frameBytes <= (cells[account | TAKES_UP_TO] as number) &&
+      frameBytes <= (cells[queue | SENDS_UP_TO] as number) &&
+      cells[account | HEADROOM_BYTES] === 0 &&
+      buffer.hasBuiltInRules &&
+      buffer.usedBytes + frameBytes <= buffer.sharedBytes &&
+      (limitedBytes < buffer.limitBytes(threshold === null ? buffer.lossy : threshold, frameBytes) || sharedBytes <= 0)
+    );
   }
 
   /** Stands for `SwitchPort.enqueue` and `Transceiver.kick`. */
@@ -119,6 +125,7 @@ export class FastPath implements Target {
     const step = descriptor === NONE ? null : steps.ofDeparture(descriptor, port, queue);
     if (
       step === null ||
+      this.trace.followsPackets ||
       cells[port | WAITING_MASK] !== 1 << step.priority ||
       this.sim.nowPs < (cells[port | FREE_AT_PS] as number) ||
       step.frameBytes > (cells[queue | SENDS_UP_TO] as number) ||

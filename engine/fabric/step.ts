@@ -17,6 +17,8 @@ export class Step {
   delayPs = 0;
   nextTarget = 0;
   nextBit = 0;
+  /** Whether a packet that is not queued can pass with its descriptor untouched. */
+  isSilent = false;
   declare buffer: SharedBuffer;
   /** Null for a lossy priority. */
   declare threshold: Threshold | null;
@@ -64,6 +66,8 @@ export class Step {
     this.delayPs = this.durationPs + port.flightPs;
     this.nextTarget = port.farId;
     this.nextBit = 0;
+    // A NIC or another switch works out a packet's priority afresh. Other nodes read it.
+    this.isSilent = this.place >= 0 && (port.far.terminal !== null || port.far.hub !== null);
     this.buffer = hub.buffer;
     this.threshold = account.profile?.threshold ?? null;
     this.priority = priority;

@@ -61,6 +61,10 @@ export class SwitchPort implements Feeder {
     return this.queues.map(({ account }) => account);
   }
 
+  queueOf(priority: number): PriorityCounters {
+    return this.port.countersOf(priority);
+  }
+
   get marker(): Marker | null {
     return this.rule;
   }
@@ -120,7 +124,7 @@ export class SwitchPort implements Feeder {
 
   /** Drops all that waits at one priority. */
   flush(priority: number, reason: string): void {
-    const queue = this.port.countersOf(priority);
+    const queue = this.queueOf(priority);
     while (queue.hasPackets()) this.discard(this.pool.packetOf(this.dequeue(priority, queue)), reason);
   }
 
@@ -134,7 +138,7 @@ export class SwitchPort implements Feeder {
     if (readyMask === 0) return 0;
     const hasChoice = (readyMask & (readyMask - 1)) !== 0;
     const priority = hasChoice ? this.choose(readyMask) : 31 - Math.clz32(readyMask);
-    const queue = port.countersOf(priority);
+    const queue = this.queueOf(priority);
     const descriptor = this.dequeue(priority, queue);
     const frameBytes = descriptors.frameBytes(descriptor);
     if (hasChoice) this.scheduler?.charge(frameBytes);
@@ -149,7 +153,7 @@ export class SwitchPort implements Feeder {
     const { descriptors, rule } = this;
     if (rule === null || (this.ecnMask & (1 << priority)) === 0 || !descriptors.isMarkable(descriptor)) return;
     if (queueBytes <= (rule.neverUpToBytes ?? -1) || !rule.marks(queueBytes, priority)) return;
-    const queue = this.port.countersOf(priority);
+    const queue = this.queueOf(priority);
     descriptors.setMarked(descriptor, true);
     queue.marked++;
     if (this.network.sim.trace.followsPackets) this.announceMark(this.pool.packetOf(descriptor), queue);

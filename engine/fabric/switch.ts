@@ -18,6 +18,7 @@ import type { Transceiver } from './transceiver.ts';
 import type { WatchdogSpec } from './watchdog.ts';
 
 export interface SwitchSpec {
+  /** Its links add this to their delay, so it has passed when `arrive` is called. */
   latencyPs: number;
   /** What each output queue holds, unless `buffer` is given. A packet that does not fit is dropped. */
   queueBytes: number;
@@ -42,7 +43,9 @@ function bufferOf(name: string, { buffer, qos, queueBytes }: SwitchSpec): Shared
  * is charged to the port by which it came, and that is the port that sends pause frames. What moves is the packet's
  * descriptor: the switch looks at the packet itself only when something unusual happens to it.
  *
- * All the rules are here, in `SwitchPort` and in `SharedBuffer`. `FastPath` gets the same result sooner for most packets.
+ * A frame goes through `arrive`, `forward`, `store` and `admit` to `SwitchPort.enqueue`. When the link is free, its port
+ * calls `SwitchPort.takeNext`, which calls `free`. All the rules are there and in `SharedBuffer`. `FastPath` repeats them,
+ * for speed, for packets that are near no limit.
  */
 export class Switch implements Node {
   private faults: Faults | null = null;
@@ -50,6 +53,7 @@ export class Switch implements Node {
   /** One for each port. */
   readonly switchPorts: SwitchPort[] = [];
   declare private readonly descriptors: Descriptors;
+  /** The network's packets, and not the buffer's shared pool. */
   declare protected readonly pool: PacketPool;
   declare private readonly trace: Trace;
   declare readonly buffer: SharedBuffer;
@@ -100,36 +104,9 @@ export class Switch implements Node {
     this.network.registers.noteChange();
   }
 
-  receive(packet: Packet): void {
-    this.arrive(packet.descriptor, packet.frameBytes, this.ports[packet.ingress] as Port);
-  }
-
   arrive(descriptor: Descriptor, frameBytes: number, from: Transceiver): void {
     if (this.faults === null) this.forward(descriptor, frameBytes, from);
     else this.arriveWithFaults(descriptor, from, this.faults);
-  }
-
-  /** Gives back the space of a packet that has left its queue. */
-  free(descriptor: Descriptor, priority: number): void {
-    const { buffer, descriptors } = this;
-    const from = this.ports[descriptors.ingress(descriptor)] as Port;
-    const { account } = from.countersOf(priority);
-    buffer.release(account, descriptors.frameBytes(descriptor));
-    if (!from.isAsking(priority) || account.profile === null) return;
-    if (buffer.pausePolicy.shouldResume(buffer, account, account.profile)) {
-      from.pfc?.resume(priority, this.pool.packetOf(descriptor).event);
-    }
-  }
-
-  /** Ends the journey of a packet that is inside the switch. */
-  protected discard(packet: Packet, reason: string): void {
-    this.network.drop(packet, this, reason);
-  }
-
-  /** The port by which the whole of a packet's flow will leave, if that is sure. */
-  foresee(descriptor: Descriptor): Port | null {
-    const out = this.faults === null ? this.forwarding.foresee(descriptor) : -1;
-    return out < 0 ? null : (this.ports[out] as Port);
   }
 
   protected forward(descriptor: Descriptor, frameBytes: number, from: Transceiver): void {
@@ -144,7 +121,7 @@ export class Switch implements Node {
   /** Puts a packet in its output queue, or drops it. */
   private store(descriptor: Descriptor, from: Transceiver, to: SwitchPort, priority: number): void {
     const { pool } = this;
-    const queue = to.port.countersOf(priority);
+    const queue = to.queueOf(priority);
     if (to.watchdog?.isDropping(priority)) {
       to.discard(pool.packetOf(descriptor), to.watchdog.reason(priority));
     } else if (!this.admit(descriptor, from, priority, queue.bytes)) {
@@ -162,7 +139,7 @@ export class Switch implements Node {
     const admitted = buffer.admit(account, queueBytes, descriptors.frameBytes(descriptor));
     const { profile } = account;
     if (profile === null || from.isAsking(priority)) return admitted;
-    // Only a departure ends a pause, so an empty account must not begin one.
+    // A dropped frame pauses its sender whatever the policy, unless the account is empty: no departure would end that pause.
     const mustPause = admitted
       ? buffer.pausePolicy.shouldPause(buffer, account, profile)
       : account.bytes + account.headroomBytes > 0;
@@ -174,12 +151,43 @@ export class Switch implements Node {
   private refuse(packet: Packet, from: Transceiver, to: SwitchPort): void {
     const { priority } = packet;
     const counters = from.countersOf(priority);
-    if (counters.account.profile === null) {
+    if (!counters.account.isLossless) {
       to.discard(packet, `the queue of port ${to.port.index} is full`);
     } else {
       counters.ingressDiscards++;
       this.discard(packet, `port ${from.index} has no headroom left for priority ${priority}`);
     }
+  }
+
+  /**
+   * Gives back the space of a packet that has left its queue. Only that packet's own account may end its pause here. The
+   * `pfc-switch` lab asks for more: that every paused account be looked at.
+   */
+  free(descriptor: Descriptor, priority: number): void {
+    const { buffer, descriptors } = this;
+    const from = this.ports[descriptors.ingress(descriptor)] as Port;
+    const { account } = from.countersOf(priority);
+    buffer.release(account, descriptors.frameBytes(descriptor));
+    if (!from.isAsking(priority) || account.profile === null) return;
+    if (buffer.pausePolicy.shouldResume(buffer, account, account.profile)) {
+      from.pfc?.resume(priority, this.pool.packetOf(descriptor).event);
+    }
+  }
+
+  /** For `FastPath`: the port by which the whole of a packet's flow will leave, if that is sure. */
+  foresee(descriptor: Descriptor): Port | null {
+    const out = this.faults === null ? this.forwarding.foresee(descriptor) : -1;
+    return out < 0 ? null : (this.ports[out] as Port);
+  }
+
+  /** A `Node` must have this. Frames from Ethernet links go straight to `arrive`. */
+  receive(packet: Packet): void {
+    this.arrive(packet.descriptor, packet.frameBytes, this.ports[packet.ingress] as Port);
+  }
+
+  /** Ends the journey of a packet that is inside the switch. */
+  protected discard(packet: Packet, reason: string): void {
+    this.network.drop(packet, this, reason);
   }
 
   private discardUnroutable(packet: Packet): void {

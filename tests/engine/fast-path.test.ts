@@ -1,10 +1,12 @@
 /** Whatever is done to a switch in the middle of a flow, its fast path does what its rules do. */
 import { expect, test } from 'vitest';
+import { Simulation } from '../../engine/core/simulation.ts';
 import { GBPS, US } from '../../engine/core/time.ts';
 import { Classifier } from '../../engine/fabric/priorities.ts';
 import { Cluster } from '../../engine/scenario/cluster.ts';
 import { ROCE_100G } from '../../engine/scenario/presets.ts';
 import { ScenarioRun } from '../../engine/scenario/run-scenario.ts';
+import { testBench } from '../../engine/scenario/test-bench.ts';
 import { readScenario } from '../../formats/read-scenario.ts';
 import { outcomeOf } from './random-scenario.ts';
 
@@ -82,6 +84,43 @@ test.each(Object.keys(CHANGES))('a new %s takes effect at once', (name) => {
   const expected = play(LONG_FLOWS, CHANGES[name], true);
   expect(expected).not.toEqual(UNCHANGED);
   expect(play(LONG_FLOWS, CHANGES[name], false)).toEqual(expected);
+});
+
+test('a packet that is unfolded to be traced as it leaves its queue stays whole', () => {
+  const outcomeWith = (isAlwaysFollowed) => {
+    const run = runOf([0, 1, 2].flatMap((from) => [long(from, 3), long(from, 4)]).concat(long(5, 3)));
+    const { sim, cluster } = run;
+    const ecn = { minBytes: 1000, maxBytes: 2000, maxProbability: 1, at: 'dequeue' };
+    for (const hub of cluster.switches) everyPort((port) => port.setEcn(ecn))(hub);
+    if (isAlwaysFollowed) sim.trace.listen(() => {});
+    for (let fromPs = 3 * US; fromPs < 60 * US; fromPs += 3 * US) {
+      sim.at(fromPs, () =>
+        sim.at(
+          fromPs + US / 2,
+          sim.trace.watch(() => {}),
+        ),
+      );
+    }
+    run.finish();
+    expect(cluster.network.pool.stencils.filter((stencil) => stencil?.folded)).toEqual([]);
+    return outcomeOf(run);
+  };
+  expect(outcomeWith(false)).toEqual(outcomeWith(true));
+});
+
+test.each([
+  ['gives a packet its priority', { queueBytes: 1e6 }, [1, 0]],
+  ['drops what its limit does not clearly allow', { buffer: { sharedBytes: Infinity, lossy: { alpha: 0 } } }, [0, 0]],
+])('an idle switch %s, followed or not', (_, spec, expected) => {
+  for (const followsPackets of [true, false]) {
+    const sim = new Simulation(1);
+    const ports = ['a', 'b'].map((name) => ({ name, link: ROCE_100G.link, responsePs: 0 }));
+    const [from, to] = testBench(sim, { latencyPs: 0, ...spec }, ports).testers;
+    if (followsPackets) sim.trace.listen(() => {});
+    from.send({ to, priority: LOSSLESS, frameBytes: 1000, frames: 1 });
+    sim.run({ untilPs: 100 * US });
+    expect([0, LOSSLESS].map((priority) => to.port.priorities[priority].receivedPackets)).toEqual(expected);
+  }
 });
 
 test('many short messages take turns with a few places, and each is sent its own way', () => {

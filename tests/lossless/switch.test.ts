@@ -70,6 +70,15 @@ test.each([
   for (const { bytes } of accounts) expect(bytes / 1e6).toBeCloseTo(alpha / (1 + count * alpha), 3);
 });
 
+test('an account keeps its reserve when the pool is made smaller than what it holds', () => {
+  const spec = smallBuffer({ reservedBytes: 1500, threshold: { staticBytes: 9000 }, headroomBytes: 0 });
+  const buffer = new SharedBuffer(spec);
+  const [full, empty] = [new Account(spec.lossless), new Account(spec.lossless)];
+  buffer.admit(full, 0, 5000);
+  buffer.sharedBytes = 1000;
+  expect([buffer.admit(empty, 0, 1000), buffer.admit(empty, 0, 1000), buffer.usedBytes]).toEqual([true, false, 3500]);
+});
+
 test('a lossless account fills its reserve, the pool and its headroom in turn, and empties its headroom first', () => {
   const spec = smallBuffer({ reservedBytes: 1500, threshold: { staticBytes: 2500 }, headroomBytes: 2000 });
   const buffer = new SharedBuffer(spec);
