@@ -46,14 +46,20 @@ export class FastPath implements Target {
   fire(argument: number, number: number): void {
     if ((argument & BY_STEP) !== 0) this.arrive(argument ^ BY_STEP, this.steps.at(number));
     else if ((argument & LINK_FREE) !== 0) this.sendNext(number);
-    else this.arrive(argument, this.steps.ofArrival(argument, number));
+    else this.arriveAtPort(argument, number);
+  }
+
+  private arriveAtPort(descriptor: Descriptor, port: number): void {
+    const step = this.trace.followsPackets ? null : this.steps.ofArrival(descriptor, port);
+    if (step === null) this.steps.portAt(port).fire(descriptor);
+    else this.arrive(descriptor, step);
   }
 
   /** Stands for `Transceiver.receive` and `Switch.forward`. */
   private arrive(descriptor: Descriptor, step: Step): void {
     const { registers } = this;
-    const isKnown = step.generation === registers.generation || this.steps.plan(step, descriptor);
-    if (!isKnown || this.trace.followsPackets || !this.hasPlenty(step)) {
+    if (step.generation !== registers.generation) this.steps.plan(step, descriptor);
+    if (this.trace.followsPackets || !this.hasPlenty(step)) {
       step.input.fire(descriptor);
       return;
     }
@@ -64,8 +70,8 @@ export class FastPath implements Target {
     (cells[account | RECEIVED_BYTES] as number) += frameBytes;
     if (heldBytes > (cells[account | PEAK_HELD_BYTES] as number)) cells[account | PEAK_HELD_BYTES] = heldBytes;
     const isIdle = this.sim.nowPs >= (cells[to | FREE_AT_PS] as number) && cells[to | IS_BUSY] === 0;
-    if (isIdle && (step.isSilent || !this.descriptors.hasTelemetry(descriptor))) {
-      if (!step.isSilent) this.descriptors.setArrival(descriptor, step.ingress, step.priority);
+    if (isIdle) {
+      if (!step.isSilent) this.noteCrossing(descriptor, step);
       if (frameBytes > (cells[queue | PEAK_QUEUE_BYTES] as number)) cells[queue | PEAK_QUEUE_BYTES] = frameBytes;
       this.transmit(descriptor, step);
     } else {
@@ -92,13 +98,19 @@ export class FastPath implements Target {
     );
   }
 
+  /** What a packet that is not queued keeps of the switch. */
+  private noteCrossing(descriptor: Descriptor, step: Step): void {
+    this.descriptors.setArrival(descriptor, step.ingress, step.priority);
+    if (this.descriptors.hasTelemetry(descriptor)) step.output.stamp(descriptor, 0);
+  }
+
   /** Stands for `SwitchPort.enqueue` and `Transceiver.kick`. */
   private enqueue(descriptor: Descriptor, step: Step): void {
     const { registers, descriptors, sim } = this;
     const { cells } = registers;
     const { to, queue, priority } = step;
     descriptors.setArrival(descriptor, step.ingress, priority);
-    if (step.place >= 0) descriptors.setSubject(descriptor, ~step.place);
+    this.steps.remember(descriptor, step);
     const queueBytes = cells[queue | QUEUE_BYTES] as number;
     if (queueBytes > (cells[to | JOINS_UNMARKED_BYTES] as number)) {
       step.output.considerMark(descriptor, priority, queueBytes);
@@ -107,13 +119,8 @@ export class FastPath implements Target {
     (cells[to | WAITING_MASK] as number) |= 1 << priority;
     cells[to | RECENT_QUEUE] = queue;
     if (cells[to | IS_BUSY] !== 0) return;
-    const freeAtPs = cells[to | FREE_AT_PS] as number;
-    if (sim.nowPs >= freeAtPs) {
-      step.output.port.kick();
-    } else {
-      cells[to | IS_BUSY] = 1;
-      sim.fireAt(freeAtPs, ~to, LINK_FREE);
-    }
+    cells[to | IS_BUSY] = 1;
+    sim.fireAt(cells[to | FREE_AT_PS] as number, ~to, LINK_FREE);
   }
 
   /** Stands for `Transceiver.kick`, `SwitchPort.takeNext` and `Switch.free`. */
@@ -122,14 +129,12 @@ export class FastPath implements Target {
     const { cells } = registers;
     const queue = (cells[port | RECENT_QUEUE] as number) | 0;
     const descriptor = (cells[queue | HEAD] as number) | 0;
-    const step = descriptor === NONE ? null : steps.ofDeparture(descriptor, port, queue);
+    const step = descriptor === NONE || this.trace.followsPackets ? null : steps.ofDeparture(descriptor, port, queue);
     if (
       step === null ||
-      this.trace.followsPackets ||
       cells[port | WAITING_MASK] !== 1 << step.priority ||
       this.sim.nowPs < (cells[port | FREE_AT_PS] as number) ||
       step.frameBytes > (cells[queue | SENDS_UP_TO] as number) ||
-      descriptors.hasTelemetry(descriptor) ||
       cells[step.account | TAKES_UP_TO] === 0 ||
       (cells[step.account | HEADROOM_BYTES] as number) > 0
     ) {
@@ -146,6 +151,7 @@ export class FastPath implements Target {
     if (queueBytes > (cells[port | LEAVES_UNMARKED_BYTES] as number)) {
       step.output.considerMark(descriptor, step.priority, queueBytes);
     }
+    if (descriptors.hasTelemetry(descriptor)) step.output.stamp(descriptor, queueBytes);
     this.transmit(descriptor, step);
     if (next !== NONE) this.sim.fireIn(step.durationPs, ~port, next | LINK_FREE);
   }

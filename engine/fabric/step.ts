@@ -1,3 +1,4 @@
+import type { Descriptor, Descriptors } from '../wire/descriptors.ts';
 import type { SharedBuffer, Threshold } from './buffer.ts';
 import type { Port } from './port.ts';
 import type { Switch } from './switch.ts';
@@ -22,7 +23,7 @@ export class Step {
   declare buffer: SharedBuffer;
   /** Null for a lossy priority. */
   declare threshold: Threshold | null;
-  /** Its place in the pool, or -1 if it is no stencil's. */
+  /** Its place in the pool if it is a stencil's, and otherwise the complement of its slot. */
   declare readonly place: number;
   declare priority: number;
   /** The row and the index of `input`. */
@@ -30,6 +31,11 @@ export class Step {
   declare ingress: number;
   declare input: Port;
   declare output: SwitchPort;
+  /** For whole packets: what theirs have in common, besides `frameBytes`. */
+  declare private dst: number;
+  declare private src: number;
+  declare private udpPorts: number;
+  declare private ipClass: number;
   /** Another of its stencil's steps. */
   declare sibling: Step | null;
 
@@ -43,15 +49,39 @@ export class Step {
     this.ingress = input.index;
     this.input = input;
     this.output = hub.switchPorts[input.index] as SwitchPort;
+    this.dst = this.src = this.udpPorts = this.ipClass = 0;
     this.sibling = null;
   }
 
-  /** Puts it out of date, and gives it to another port. */
-  moveTo(input: Port): void {
+  /** Whether it was given to whole packets like this one, at the port with this row. */
+  isFor(descriptors: Descriptors, descriptor: Descriptor, from: number): boolean {
+    return (
+      this.from === from &&
+      this.frameBytes === descriptors.frameBytes(descriptor) &&
+      this.dst === descriptors.dst(descriptor) &&
+      this.src === descriptors.src(descriptor) &&
+      this.udpPorts === descriptors.ports(descriptor) &&
+      this.ipClass === descriptors.ipClass(descriptor)
+    );
+  }
+
+  /** It is then out of date. */
+  giveTo(descriptors: Descriptors, descriptor: Descriptor, input: Port): void {
     this.generation = 0;
     this.from = input.row;
     this.ingress = input.index;
     this.input = input;
+    this.frameBytes = descriptors.frameBytes(descriptor);
+    this.dst = descriptors.dst(descriptor);
+    this.src = descriptors.src(descriptor);
+    this.udpPorts = descriptors.ports(descriptor);
+    this.ipClass = descriptors.ipClass(descriptor);
+  }
+
+  /** Its packets are the switch's to deal with: no frame fits row zero. */
+  leadNowhere(frameBytes: number): void {
+    this.account = this.queue = 0;
+    this.frameBytes = frameBytes;
   }
 
   /** Works out the rest, for a frame that is to leave by a port of the same switch. */

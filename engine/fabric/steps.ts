@@ -8,10 +8,13 @@ import type { Switch } from './switch.ts';
 
 /** Rows are eight cells apart. */
 const ROW_BITS = 3;
+/** Slots for whole packets' steps: so many for each port, rounded up to a power of two. */
+const SLOTS_PER_PORT = 16;
 
 /**
  * The fast path's flow cache. A stencil has a step for each port at which its packets arrive, and each step names the
- * next, so that a folded packet is neither classified nor routed. A whole packet has a spare step worked out afresh.
+ * next, so that a folded packet is neither classified nor routed. Whole packets look for theirs in a hash table, at
+ * each switch, and a flow that finds its slot taken takes it over.
  */
 export class Steps {
   /** By place in the pool. */
@@ -21,6 +24,9 @@ export class Steps {
   declare private readonly pool: PacketPool;
   /** By row, with gaps. */
   private readonly ports: (Port | null)[] = [];
+  private readonly slots: (Step | null)[] = [null];
+  private portCount = 0;
+  /** For a departure whose step has been taken over, or was never known. */
   private spare: Step | null = null;
 
   constructor(pool: PacketPool, registers: Registers) {
@@ -35,6 +41,9 @@ export class Steps {
   add(port: Port): void {
     while (this.ports.length < port.row >> ROW_BITS) this.ports.push(null);
     this.ports.push(port);
+    if (++this.portCount * SLOTS_PER_PORT <= this.slots.length) return;
+    const length = 2 ** Math.ceil(Math.log2(this.portCount * SLOTS_PER_PORT));
+    while (this.slots.length < length) this.slots.push(null);
   }
 
   portAt(row: number): Port {
@@ -45,42 +54,64 @@ export class Steps {
     return this.steps[place] as Step;
   }
 
-  /** For a packet that arrives at the port with this row. It may be out of date. */
-  ofArrival(descriptor: Descriptor, from: number): Step {
+  /** For a packet that arrives at the port with this row. It may be out of date. Null for a PFC frame. */
+  ofArrival(descriptor: Descriptor, from: number): Step | null {
     const subject = this.descriptors.subject(descriptor);
-    const step = subject < 0 ? (this.steps[~subject] as Step | null) : null;
-    return step !== null && step.from === from ? step : this.lookUp(descriptor, this.portAt(from));
+    if (subject >= 0) return this.ofWhole(descriptor, from);
+    const step = this.steps[~subject] as Step | null;
+    return step !== null && step.from === from ? step : this.ofFolded(descriptor, this.portAt(from));
   }
 
-  /** For the first packet in a queue of the port with row `to`. */
+  /** Lets `ofDeparture` find the step of a packet that is joining a queue. */
+  remember(descriptor: Descriptor, { place }: Step): void {
+    if (place >= 0) this.descriptors.setSubject(descriptor, ~place);
+    else this.descriptors.setHint(descriptor, ~place);
+  }
+
+  /** For the first packet in a queue of the port with row `to`. Only what concerns its leaving is sure to be right. */
   ofDeparture(descriptor: Descriptor, to: number, queue: number): Step {
-    const { descriptors } = this;
+    const { descriptors, slots } = this;
     const subject = descriptors.subject(descriptor);
-    const step = subject < 0 ? (this.steps[~subject] as Step | null) : null;
-    const isCurrent = step !== null && step.generation === this.registers.generation;
-    if (isCurrent && step.queue === queue && step.ingress === descriptors.ingress(descriptor)) return step;
-    return this.spareTo(descriptor, this.portAt(to));
+    const step = (
+      subject < 0 ? this.steps[~subject] : slots[descriptors.hint(descriptor) & (slots.length - 1)]
+    ) as Step | null;
+    const isRight =
+      step !== null &&
+      step.generation === this.registers.generation &&
+      step.queue === queue &&
+      step.ingress === descriptors.ingress(descriptor) &&
+      step.frameBytes === descriptors.frameBytes(descriptor);
+    return isRight ? step : this.spareTo(descriptor, this.portAt(to));
   }
 
-  /** Brings a step up to date, or returns false if the switch must look at the packet itself. */
-  plan(step: Step, descriptor: Descriptor): boolean {
+  /** Brings a step up to date. */
+  plan(step: Step, descriptor: Descriptor): void {
     const { descriptors } = this;
     const hub = step.input.node as Switch;
-    const priority = descriptors.isPfc(descriptor) ? -1 : hub.classifier.classifyIfPlain(descriptors, descriptor);
+    const priority = hub.classifier.classifyIfPlain(descriptors, descriptor);
     const to = priority < 0 ? null : hub.foresee(descriptor);
-    if (to === null) return false;
-    step.leadTo(to, priority, descriptors.frameBytes(descriptor));
+    if (to === null) step.leadNowhere(descriptors.frameBytes(descriptor));
+    else step.leadTo(to, priority, descriptors.frameBytes(descriptor));
     step.generation = this.registers.generation;
-    if (step.place >= 0 && to.farId < 0) {
-      step.nextTarget = ~this.lookUp(descriptor, to.far).place;
+    if (to !== null && to.farId < 0 && step.place >= 0) {
+      step.nextTarget = ~this.ofFolded(descriptor, to.far).place;
       step.nextBit = EVENT.BY_STEP;
     }
-    return true;
   }
 
-  private lookUp(descriptor: Descriptor, input: Port): Step {
-    const stencil = this.pool.stencilOf(descriptor);
-    if (stencil === null) return this.spareAt(input);
+  private ofWhole(descriptor: Descriptor, from: number): Step | null {
+    const { descriptors, slots } = this;
+    if (descriptors.isPfc(descriptor)) return null;
+    const slot =
+      descriptors.flowHash(descriptor, (from << 8) ^ descriptors.frameBytes(descriptor)) & (slots.length - 1);
+    slots[slot] ??= new Step(~slot, this.portAt(from));
+    const step = slots[slot];
+    if (!step.isFor(descriptors, descriptor, from)) step.giveTo(descriptors, descriptor, this.portAt(from));
+    return step;
+  }
+
+  private ofFolded(descriptor: Descriptor, input: Port): Step {
+    const stencil = this.pool.stencilOf(descriptor) as Stencil;
     this.steps[stencil.place] ??= new Step(stencil.place, input);
     let step = this.at(stencil.place);
     while (step.input !== input) {
@@ -96,16 +127,12 @@ export class Steps {
     return step;
   }
 
-  private spareAt(input: Port): Step {
-    this.spare ??= new Step(-1, input);
-    this.spare.moveTo(input);
-    return this.spare;
-  }
-
   private spareTo(descriptor: Descriptor, to: Port): Step {
     const { descriptors } = this;
-    const step = this.spareAt(to.node.ports[descriptors.ingress(descriptor)] as Port);
-    step.leadTo(to, descriptors.priority(descriptor), descriptors.frameBytes(descriptor));
-    return step;
+    const input = to.node.ports[descriptors.ingress(descriptor)] as Port;
+    this.spare ??= new Step(-1, input);
+    this.spare.giveTo(descriptors, descriptor, input);
+    this.spare.leadTo(to, descriptors.priority(descriptor), descriptors.frameBytes(descriptor));
+    return this.spare;
   }
 }

@@ -144,7 +144,7 @@ export class SwitchPort implements Feeder {
     if (hasChoice) this.scheduler?.charge(frameBytes);
     queue.countSent(frameBytes);
     if (this.ecn?.at === 'dequeue') this.considerMark(descriptor, priority, queue.bytes);
-    if (descriptors.hasTelemetry(descriptor)) this.stamp(this.pool.packetOf(descriptor), queue.bytes);
+    if (descriptors.hasTelemetry(descriptor)) this.stamp(descriptor, queue.bytes);
     return descriptor;
   }
 
@@ -157,6 +157,14 @@ export class SwitchPort implements Feeder {
     descriptors.setMarked(descriptor, true);
     queue.marked++;
     if (this.network.sim.trace.followsPackets) this.announceMark(this.pool.packetOf(descriptor), queue);
+  }
+
+  /** Adds this hop to the telemetry of a packet that is about to leave. */
+  stamp(descriptor: Descriptor, queueBytes: number): void {
+    const { telemetry, opcode } = this.pool.packetOf(descriptor);
+    if (opcode === ACKNOWLEDGE) return;
+    const { sim, link, sentBytes, index } = this.port;
+    telemetry?.add(sim.nowPs, link.rateBps, sentBytes, queueBytes, this.owner.id * 0x10000 + index);
   }
 
   /** The priorities whose queues are not empty. */
@@ -189,12 +197,6 @@ export class SwitchPort implements Feeder {
     port.mayBypass = this.watchdog === null && unmarkedBytes >= 0;
     cells[port.row | PORT.JOINS_UNMARKED_BYTES] = ecn?.at === 'enqueue' ? unmarkedBytes : NO_LIMIT;
     cells[port.row | PORT.LEAVES_UNMARKED_BYTES] = ecn?.at === 'dequeue' ? unmarkedBytes : NO_LIMIT;
-  }
-
-  private stamp({ telemetry, opcode }: Packet, queueBytes: number): void {
-    if (opcode === ACKNOWLEDGE) return;
-    const { sim, link, sentBytes, index } = this.port;
-    telemetry?.add(sim.nowPs, link.rateBps, sentBytes, queueBytes, this.owner.id * 0x10000 + index);
   }
 
   private announceMark(packet: Packet, { priority, bytes }: PriorityCounters): void {

@@ -11,6 +11,7 @@ const SUBJECT = 3;
 const DST = 4;
 const SRC = 5;
 const UDP_PORTS = 6;
+/** A folded packet's PSN, or a whole one's `hint`. */
 const PSN = 7;
 const WORDS = 8;
 
@@ -80,6 +81,15 @@ export class Descriptors {
 
   foldedFlag(descriptor: Descriptor): boolean {
     return ((this.words[descriptor | PSN] as number) & 1) !== 0;
+  }
+
+  /** A number that the switch in which a whole packet waits may keep here. It may be a leftover. */
+  hint(descriptor: Descriptor): number {
+    return this.words[descriptor | PSN] as number;
+  }
+
+  setHint(descriptor: Descriptor, hint: number): void {
+    this.words[descriptor | PSN] = hint;
   }
 
   /** The one behind it in its queue. */
