@@ -56,7 +56,7 @@ export function comparePeers(repeats: number): void {
     console.log(`  Line Rate: ${spread(ratesOf(0))}`);
     for (const [index, [name]] of peers.entries()) {
       const rates = ratesOf(index + 1);
-      console.log(`  ${name}: ${spread(rates)}; ours is ${(median(ratesOf(0)) / median(rates)).toFixed(1)}× that`);
+      console.log(`  ${name}: ${spread(rates)}; ours is ${(median(ratesOf(0)) / median(rates)).toFixed(2)}× that`);
     }
   }
 }
