@@ -52,7 +52,7 @@ export class GraderTeam {
       if (isOver || !part) return;
       part.ending = grader.submit({ ...job, type: 'examine', scenario: scenarios[index] as string }, ({ output }) => {
         part.unshown.push(...output);
-        if (index === findings.length) show();
+        if (index === findings.length && output.length > 0) show();
       });
       // A failure is met below, in its turn.
       part.ending.then(() => work(grader)).catch(() => {});
