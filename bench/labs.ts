@@ -1,9 +1,10 @@
-/** How long one Node thread takes to check each lab's solution: one seed, recorded and captured as the workbench asks. */
+/** How long Check takes on each lab's solution, less the page: one seed, in Node's threads, as the workbench asks. */
 import { compileLab, readLabFile, referenceFor } from '../course/compile-lab.ts';
 import { findLab, type LabFolder, labFolders } from '../course/lab-folders.ts';
 import { withGrader, workerBundle } from '../course/node-grader.ts';
 import { threadsOf } from '../course/thread-grader.ts';
 import { Grader } from '../grader/grader.ts';
+import { GraderTeam } from '../grader/grader-team.ts';
 import { sourceExtension } from '../grader/lab-package.ts';
 
 import { cpuSeconds, median } from './timing.ts';
@@ -21,7 +22,7 @@ interface Seconds {
 }
 
 interface Timing {
-  /** In a new thread, which must load and optimise the interpreter and the lab. */
+  /** In new threads, which must load and optimise the interpreter and the lab. */
   first: Seconds;
   later: Seconds;
 }
@@ -36,25 +37,22 @@ async function timeCheck(folder: LabFolder, preparer: Grader): Promise<Timing> {
   const reference = await referenceFor(lab, 1, preparer);
   // Threads that run the same WebAssembly share its optimised code.
   preparer.stop();
-  const grader = new Grader(threadsOf((await workerBundle()).file), WALL_CLOCK_MS);
-  const job = {
-    type: 'grade',
-    labUrl: lab.labUrl,
-    source,
-    reference,
-    record: true,
-    captureBytes: CAPTURE_BYTES,
-  } as const;
+  const { file } = await workerBundle();
+  const newGrader = (): Grader => new Grader(threadsOf(file), WALL_CLOCK_MS);
+  const graders = [newGrader(), newGrader()] as const;
+  const team = new GraderTeam(graders);
+  const ids = lab.info.scenarios.map(({ id }) => id);
+  const job = { labUrl: lab.labUrl, source, reference, captureBytes: CAPTURE_BYTES };
   const runs: Seconds[] = [];
   while (runs.length <= REPEATS) {
     const [startMs, startCpu] = [performance.now(), cpuSeconds()];
-    const { score, maxScore, runs: scenarios } = await grader.submit(job);
+    const { score, maxScore, runs: scenarios } = await team.check(lab.id, ids, job);
     // The workbench shows the first scenario's trace, which unpacks it.
     void scenarios[0]?.events;
     runs.push({ wall: (performance.now() - startMs) / 1000, cpu: cpuSeconds() - startCpu });
     if (score !== maxScore) throw new Error(`The solution of ${lab.id} gets ${score} of ${maxScore}.`);
   }
-  grader.stop();
+  for (const grader of graders) grader.stop();
   return { first: runs[0] as Seconds, later: summary(runs.slice(1), median) };
 }
 
