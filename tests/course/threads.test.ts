@@ -28,7 +28,7 @@ const answerer = () =>
      parentPort.on('message', ({ hangs }) => hangs || parentPort.postMessage({ type: 'result', result: threadId }));`,
     'worker.mjs',
   );
-const threadOf = (grader) => grader.submit({});
+const threadOf = (grader) => grader.submit({ type: 'describe' });
 
 test('a thread that is handed back serves the next borrower of its module, and never two at once', async () => {
   const file = answerer();
@@ -41,11 +41,13 @@ test('a thread that is handed back serves the next borrower of its module, and n
 test("a borrowed thread has its borrower's time limit, and one that is left busy is ended", async () => {
   const file = answerer();
   await withThreadGrader(file, threadOf);
-  await expect(withThreadGrader(file, (grader) => grader.submit({ hangs: true }), 10)).rejects.toThrow('within 0.01 s');
+  await expect(
+    withThreadGrader(file, (grader) => grader.submit({ type: 'describe', hangs: true }), 10),
+  ).rejects.toThrow('within 0.01 s');
   let abandoned: Promise<string>;
   const busy = await withThreadGrader(file, async (grader) => {
     const thread = await threadOf(grader);
-    abandoned = grader.submit({ hangs: true }).catch(({ reason }) => reason);
+    abandoned = grader.submit({ type: 'describe', hangs: true }).catch(({ reason }) => reason);
     return thread;
   });
   expect(await abandoned).toBe('stopped');
