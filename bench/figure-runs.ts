@@ -1,7 +1,7 @@
 /** The CPU time of each figure's `run` alone. It needs no site and no browser, and other work disturbs it less. */
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { firstMoves } from '../components/figure-frame/first-moves.ts';
+import { carriedMoves } from '../components/figure-frame/carried-moves.ts';
 import { type Controls, resolveParams, toQuery } from '../components/figure-frame/params.ts';
 import { computeResult, type Parts, type RunModule } from '../components/figure-frame/result.ts';
 import type { FigureSpec, Params } from '../components/figure-kit/figure.ts';
@@ -32,7 +32,7 @@ async function timeRuns(id: string): Promise<Times> {
   const carried = new Set([toQuery(defaults)]);
   const buildMs = cpuMs(() => {
     computeResult(figure, defaults, seed, parts);
-    const moves = firstMoves(controls, defaults, (setting) => computeResult(figure, setting, seed, { ...parts }));
+    const moves = carriedMoves(controls, defaults, (setting) => computeResult(figure, setting, seed, { ...parts }));
     for (const { params } of moves) carried.add(toQuery(params));
   });
   const runMs = (setting: Params): number => cpuMs(() => computeResult(figure, setting, seed, { ...parts }));
@@ -42,7 +42,7 @@ async function timeRuns(id: string): Promise<Times> {
 
 export async function reportFigureRuns(): Promise<void> {
   console.log(`CPU milliseconds.
-Build: the defaults, cold, and every first move that the page carries.
+Build: the defaults, cold, and every move that the page carries.
 Worker: after those, the slowest combination of the controls' ends that the page does not carry.`);
   const rows = await tabulate({ Build: null, Worker: 'The slowest run that is left to the worker' }, timeRuns);
   const buildMs = rows.reduce((sum, [ms]) => sum + (ms ?? 0), 0);

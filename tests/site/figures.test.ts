@@ -1,7 +1,7 @@
 import { buildSync } from 'esbuild';
 import { describe, expect, test, vi } from 'vitest';
+import { carriedMoves } from '../../components/figure-frame/carried-moves.ts';
 import { figureIds, loadFigure } from '../../components/figure-frame/catalog.ts';
-import { firstMoves } from '../../components/figure-frame/first-moves.ts';
 import { neighbours, resolveParams, toQuery, withinTwoMoves } from '../../components/figure-frame/params.ts';
 import { computeResult, numberAt } from '../../components/figure-frame/result.ts';
 import { range } from '../../components/figure-kit/figure.ts';
@@ -107,18 +107,19 @@ test('the neighbours of a setting differ from it in one control, and the nearest
 test('a page carries every first move, or the nearest when results are large', () => {
   const controls = { n: { kind: 'slider', label: '', values: [1, 2, 3, 4, 5, 6, 7], default: 2 } } as const;
   const random = new Random('results');
-  const carried = (result) => firstMoves(controls, { n: 2 }, result).map(({ params }) => params.n);
+  const carried = (result) => carriedMoves(controls, { n: 2 }, result).map(({ params }) => params.n);
   expect(carried(() => 'x'.repeat(12_000))).toEqual([1, 3, 4, 5, 6, 7]);
   expect(carried(() => 'x'.repeat(40_000))).toEqual([1, 3, 4]);
   expect(carried(() => Buffer.from(random.bytes(4000)).toString('base64'))).toEqual([1, 3, 4]);
 });
 
-test('a page carries every setting of a figure that has only a few', () => {
-  const slider = (values) => ({ kind: 'slider', label: '', values, default: 1 });
-  const carried = (values) =>
-    firstMoves({ a: slider([1, 2]), b: slider(values) }, { a: 1, b: 1 }, () => 0).map(({ params }) => params);
-  expect(carried([1, 2, 3]).map(({ a, b }) => `${a}${b}`)).toEqual(['21', '12', '13', '22', '23']);
-  expect(carried([1, 2, 3, 4]).map(({ a, b }) => `${a}${b}`)).toEqual(['21', '12', '13', '14']);
+test('a page carries second moves after the first, but only so many', () => {
+  const slider = (last) => ({ kind: 'slider', label: '', values: range(1, last), default: 1 });
+  const carried = (lastA, lastB) =>
+    carriedMoves({ a: slider(lastA), b: slider(lastB) }, { a: 1, b: 1 }, () => 0).map(({ params }) => params);
+  expect(carried(2, 4).map(({ a, b }) => `${a}${b}`)).toEqual(['21', '12', '13', '14', '22', '23', '24']);
+  expect(carried(20, 20)).toHaveLength(80);
+  expect(carried(100, 2).map(({ a, b }) => a === 1 || b === 1)).toEqual(Array(100).fill(true));
 });
 
 test('a number is found by its path, and a wrong path lists what is there', () => {
