@@ -8,13 +8,21 @@ export type CheckJob = Omit<Jobs['examine']['request'], 'scenario'>;
 
 /** One scenario's turn: what it has printed and nobody has yet been shown, and how it ends. */
 interface Part {
+  scenario: string;
+  /** How many events the solution's run has: a guess at how long this one will take. */
+  weight: number;
   unshown: Progress['output'];
   ending?: Promise<Findings>;
 }
 
+function heaviest(parts: Part[]): Part | undefined {
+  return parts.toSorted((a, b) => b.weight - a.weight)[0];
+}
+
 /**
  * Shares a Check's scenarios among workers. What it reports, and in what order, is what one worker would: a scenario's
- * output and its failure both wait until those before it have ended.
+ * output and its failure both wait until those before it have ended. The first worker takes them in order, so that
+ * progress shows. The others take the heaviest first, so that no long one is left to run alone at the end.
  */
 export class GraderTeam {
   private readonly graders: readonly [Grader, ...Grader[]];
@@ -38,21 +46,23 @@ export class GraderTeam {
     onProgress: (progress: Progress) => void = () => {},
   ): Promise<Report> {
     this.stop();
-    const parts: Part[] = scenarios.map(() => ({ unshown: [] }));
+    const { usage, seed } = job.reference;
+    const parts: Part[] = scenarios.map((scenario) => ({
+      scenario,
+      weight: usage[scenario]?.events ?? 0,
+      unshown: [],
+    }));
     const findings: Findings[] = [];
-    let [begun, isOver] = [0, false];
-    const show = (): void => {
-      const index = findings.length;
-      const output = (parts[index] as Part).unshown.splice(0);
-      onProgress({ scenario: scenarios[index] as string, index, count: scenarios.length, output });
-    };
+    let isOver = false;
+    const show = ({ scenario, unshown }: Part): void =>
+      onProgress({ scenario, index: findings.length, count: parts.length, output: unshown.splice(0) });
     const work = (grader: Grader): void => {
-      const index = begun++;
-      const part = parts[index];
+      const waiting = parts.filter(({ ending }) => !ending);
+      const part = grader === this.graders[0] ? waiting[0] : heaviest(waiting);
       if (isOver || !part) return;
-      part.ending = grader.submit({ ...job, type: 'examine', scenario: scenarios[index] as string }, ({ output }) => {
+      part.ending = grader.submit({ ...job, type: 'examine', scenario: part.scenario }, ({ output }) => {
         part.unshown.push(...output);
-        if (index === findings.length && output.length > 0) show();
+        if (part === parts[findings.length] && output.length > 0) show(part);
       });
       // A failure is met below, in its turn.
       part.ending.then(() => work(grader)).catch(() => {});
@@ -66,13 +76,13 @@ export class GraderTeam {
       for (const grader of this.graders) work(grader);
       for (const part of parts) {
         if (isOver || !part.ending) throw new Unfinished('stopped', 'Stopped.');
-        show();
+        show(part);
         findings.push(await part.ending);
       }
     } finally {
       end();
     }
-    return judge(lab, job.reference.seed, findings);
+    return judge(lab, seed, findings);
   }
 
   /** Ends the job under way, and frees the workers that it was using. */

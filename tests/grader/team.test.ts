@@ -18,7 +18,7 @@ test.each(['solution.ts', 'starter.ts'])("two workers give one worker's report o
 });
 
 /** A team whose workers do only what the test tells them, by scenario. */
-function puppets(cores = 2) {
+function puppets(cores = 2, weights = { a: 1, b: 1, c: 1 }) {
   const [busy, killed, shown] = [new Map(), [], []];
   const team = teamOf((say) => {
     let current = '';
@@ -33,7 +33,8 @@ function puppets(cores = 2) {
     return new Promise((resolve) => setTimeout(resolve));
   };
   const events = { events: '[]', glosses: '[]', startPs: 0 };
-  const report = team.check('lab', ['a', 'b', 'c'], { reference: { seed: 1 } }, ({ scenario, output }) =>
+  const usage = Object.fromEntries(Object.entries(weights).map(([id, events]) => [id, { events }]));
+  const report = team.check('lab', Object.keys(weights), { reference: { seed: 1, usage } }, ({ scenario, output }) =>
     shown.push(...output.map(({ text }) => `${scenario}: ${text}`)),
   );
   return {
@@ -55,6 +56,22 @@ test('scenarios overlap, but their output and their runs come in order', async (
   await end('a');
   expect(shown).toEqual(['a: first', 'b: early']);
   expect((await outcome).runs.map(({ id }) => id)).toEqual(['a', 'b', 'c']);
+});
+
+test('one worker goes in order, and the other takes the heaviest that is left', async () => {
+  const { busy, end, outcome } = puppets(2, { a: 1, b: 2, c: 3, d: 9, e: 5 });
+  for (const id of 'daebc') await end(id);
+  expect([...busy.keys()].join('')).toBe('adebc');
+  expect((await outcome).runs.map(({ id }) => id).join('')).toBe('abcde');
+});
+
+test("the heaviest scenario's failure lets those before it run", async () => {
+  const { busy, fail, end, outcome } = puppets(2, { a: 1, b: 2, c: 3 });
+  await fail('c');
+  await end('a');
+  await end('b');
+  expect([...busy.keys()].join('')).toBe('acb');
+  expect(await outcome).toMatchObject({ reason: 'failed', message: 'c broke' });
 });
 
 test('one core has one worker', () => {
