@@ -65,7 +65,7 @@ function ownMessage({ message }: CheckResult, fault: Fault | null): string {
 
 function Result({ bench, check, fault, onShown }: Props & { check: CheckResult; fault: Fault | null }): JSX.Element {
   const selected = bench.selectedCheck.value === check;
-  const busy = bench.runner.activity.value !== null;
+  const busy = bench.runner.isBusy.value;
   const state = check.passed ? 'passed' : 'failed';
   const message = ownMessage(check, fault);
   const select = (): void => {

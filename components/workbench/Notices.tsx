@@ -69,7 +69,7 @@ export function StorageNotices({ work, noun, onDownload, onHistory }: StoragePro
 /** It looks at the clock when the lab opens and after each Run or Check, so it never appears under a typist's hands. */
 export function BackupReminder({ bench, work }: { bench: Bench; work: SavedWork }): JSX.Element | null {
   const [isDue, setDue] = useState(false);
-  const isBusy = bench.runner.activity.value !== null;
+  const isBusy = bench.runner.isBusy.value;
   const isStarter = work.status.value === 'starter';
   useEffect(() => setDue(!isStarter && isReminderDue(work.key, work.source.peek())), [isBusy, isStarter]);
   const putOff = (): void => {

@@ -19,6 +19,15 @@ function statusOf({ runner, outcome, compiler }: Bench): string {
   return run.fault ? 'Did not finish' : `Finished at ${formatTime(run.endPs)}`;
 }
 
+/** Apart from the results, which are then not drawn again for each scenario. */
+function Status({ bench }: { bench: Bench }): JSX.Element {
+  return (
+    <span class="lr-status" role="status">
+      {statusOf(bench)}
+    </span>
+  );
+}
+
 function Trouble({ bench }: { bench: Bench }): JSX.Element | null {
   const unfinished = bench.runner.unfinished.value;
   if (!unfinished || unfinished.reason === 'stopped') return null;
@@ -34,7 +43,7 @@ function Trouble({ bench }: { bench: Bench }): JSX.Element | null {
 function Printed({ bench }: { bench: Bench }): JSX.Element {
   const outcome = bench.outcome.value;
   if (outcome?.output.length) return <Output output={outcome.output} />;
-  if (bench.runner.activity.value) return <p class="lr-empty" />;
+  if (bench.runner.isBusy.value) return <p class="lr-empty" />;
   if (!outcome && bench.isIncident) return <p class="lr-empty">Check to see what the grader’s workload prints.</p>;
   const printer = bench.language === 'c' ? 'printf' : 'console.log';
   if (!outcome) return <p class="lr-empty">Run the scenario to see what {printer} prints on each host.</p>;
@@ -67,8 +76,8 @@ export function Results({ bench, onLine, onCheckShown }: Props): JSX.Element {
   const compiled = bench.runner.compiled.value;
   const complaints = compiled?.diagnostics.length;
   const scroller = useRef<HTMLElement>(null);
-  const activity = bench.runner.activity.value;
-  useLayoutEffect(() => scrollToFirstFailure(scroller.current as HTMLElement), [activity, tab]);
+  const isBusy = bench.runner.isBusy.value;
+  useLayoutEffect(() => scrollToFirstFailure(scroller.current as HTMLElement), [isBusy, tab]);
   const tabs = [
     {
       id: 'checks' as const,
@@ -88,9 +97,7 @@ export function Results({ bench, onLine, onCheckShown }: Props): JSX.Element {
         </span>
       )}
       {bench.stale.value && <span class="lr-stale">{bench.isIncident ? 'Transcript' : 'Code'} changed</span>}
-      <span class="lr-status" role="status">
-        {statusOf(bench)}
-      </span>
+      <Status bench={bench} />
     </span>
   );
   const select = (id: typeof tab): void => {

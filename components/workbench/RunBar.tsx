@@ -109,15 +109,19 @@ function VariantChoice({ bench, onVariant }: Omit<Props, 'onEnded'>): JSX.Elemen
   );
 }
 
+function ProgressBar({ bench }: Pick<Props, 'bench'>): JSX.Element | null {
+  const activity = bench.runner.activity.value;
+  return activity && <progress aria-label="Progress" max={activity.count} value={activity.index + 0.5} />;
+}
+
 export function RunBar({ bench, onEnded, onVariant }: Props): JSX.Element {
   const { info } = bench.lab;
-  const activity = bench.runner.activity.value;
   return (
     <div class="lr-run-bar">
       <div class="lr-run-actions">
         {!bench.isIncident && <Action name="run" onClick={() => bench.run().then(onEnded)} />}
         <Action name="check" onClick={() => bench.check().then(onEnded)} />
-        <Action name="stop" idle={!activity} onClick={() => bench.runner.stop()} />
+        <Action name="stop" idle={!bench.runner.isBusy.value} onClick={() => bench.runner.stop()} />
       </div>
       <div class="lr-run-choices">
         <label>
@@ -132,7 +136,7 @@ export function RunBar({ bench, onEnded, onVariant }: Props): JSX.Element {
         </label>
         {bench.isIncident ? <VariantChoice bench={bench} onVariant={onVariant} /> : <SeedChoice bench={bench} />}
       </div>
-      {activity && <progress aria-label="Progress" max={activity.count} value={activity.index + 0.5} />}
+      <ProgressBar bench={bench} />
     </div>
   );
 }

@@ -57,9 +57,8 @@ function Diff({ bench, ...view }: CursorProps & { bench: Bench }): JSX.Element {
 function View({ bench, ...view }: CursorProps & { bench: Bench }): JSX.Element {
   const tab = bench.traceTab.value;
   const run = bench.outcome.value?.run;
-  if (bench.isIncident && !run?.events.length && !bench.runner.activity.value)
-    return <p class="lr-empty">{WITHHELD}</p>;
-  if (!run) return <p class="lr-empty">{bench.runner.activity.value ? 'Running…' : PROMISES[tab]}</p>;
+  if (bench.isIncident && !run?.events.length && !bench.runner.isBusy.value) return <p class="lr-empty">{WITHHELD}</p>;
+  if (!run) return <p class="lr-empty">{bench.runner.isBusy.value ? 'Running…' : PROMISES[tab]}</p>;
   if (tab === 'diff') return <Diff bench={bench} {...view} />;
   if (tab === 'plots') {
     return run.plots ? <Plots {...view} plots={run.plots} /> : <p class="lr-empty">This scenario has no plots.</p>;

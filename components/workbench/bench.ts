@@ -130,9 +130,7 @@ export class Bench {
   async run(): Promise<void> {
     if (this.isIncident) return this.check();
     const scenario = this.scenario.value;
-    const attempt = this.begin('output');
-    const run = await this.runner.run(attempt, scenario);
-    if (run) this.selectScenario(scenario);
+    await this.runner.run(this.begin('output'), scenario, () => this.selectScenario(scenario));
   }
 
   async check(): Promise<void> {
@@ -142,6 +140,7 @@ export class Bench {
       attempt,
       id,
       scenarios.map((scenario) => scenario.id),
+      ({ checks }) => this.selectScenario(checks.find((check) => !check.passed)?.scenario ?? this.scenario.value),
     );
     if (!report) {
       const reached = this.runner.unfinished.value?.scenario;
@@ -151,7 +150,6 @@ export class Bench {
     const result = { score: report.score, maxScore: report.maxScore };
     if (this.saved) writePractice(this.saved.key, { ...result, labRevision: revision });
     void this.saved?.keep(attempt.source, 'check', result);
-    this.selectScenario(report.checks.find((check) => !check.passed)?.scenario ?? this.scenario.value);
   }
 
   selectScenario(id: string): void {
@@ -171,7 +169,7 @@ export class Bench {
 
   /** Shows a scenario as the latest Check ran it. */
   showChecked(scenario: string): void {
-    if (this.runner.activity.value) return;
+    if (this.runner.isBusy.value) return;
     this.runner.showChecked();
     this.selectScenario(scenario);
   }

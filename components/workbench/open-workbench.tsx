@@ -161,7 +161,7 @@ export class Mount {
         await work.replace(await transcriptFor(bench, assigned.variant), 'before-restore');
         updatePlace(course, id, { practice: null });
       }
-      bench.runner.activity.subscribe(onActivity);
+      bench.runner.isBusy.subscribe(onActivity);
       return bench;
     };
     return Promise.all(works.map(benchFor));

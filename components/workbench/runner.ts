@@ -1,4 +1,4 @@
-import { batch, signal } from '@preact/signals';
+import { batch, computed, signal } from '@preact/signals';
 import type { LabCompilation } from '../../grader/c-lab.ts';
 import { Unfinished } from '../../grader/grader.ts';
 import type { GraderTeam } from '../../grader/grader-team.ts';
@@ -43,6 +43,8 @@ interface Trouble extends Pick<Activity, 'scenario' | 'isCompiling'> {
 /** Runs and checks source in the grader's workers, and holds the latest results. */
 export class Runner {
   readonly activity = signal<Activity | null>(null);
+  /** For what need not be drawn again at each step of a job. */
+  readonly isBusy = computed(() => this.activity.value !== null);
   /** By scenario id, from the latest Run or Check. */
   readonly outcomes = signal<Record<string, Outcome>>({});
   /** The latest Check that finished. A later Run leaves it in place. */
@@ -63,27 +65,32 @@ export class Runner {
     this.labUrl = labUrl;
   }
 
-  /** Resolves to null if the job did not finish. */
-  run(attempt: Attempt, scenario: string): Promise<ScenarioRun | null> {
-    return this.track({ type: 'run', scenario, index: 0, count: 1 }, attempt, async (onProgress, c) => {
-      const run = await this.team.run(
-        { labUrl: this.labUrl, scenario, captureBytes: CAPTURE_BYTES, ...attempt, c },
-        onProgress,
-      );
-      this.show([run], attempt.source, attempt.reference.seed);
-      return run;
-    });
+  /** Resolves to null if the job did not finish. If it did, what `onShown` changes is drawn together with the result. */
+  run(attempt: Attempt, scenario: string, onShown: () => void): Promise<ScenarioRun | null> {
+    const job = { labUrl: this.labUrl, scenario, captureBytes: CAPTURE_BYTES, ...attempt };
+    return this.track(
+      { type: 'run', scenario, index: 0, count: 1 },
+      attempt,
+      (onProgress, c) => this.team.run({ ...job, c }, onProgress),
+      (run) => {
+        this.show([run], attempt.source, attempt.reference.seed);
+        onShown();
+      },
+    );
   }
 
-  check(attempt: Attempt, lab: string, scenarios: string[]): Promise<Report | null> {
-    const activity: Activity = { type: 'check', scenario: scenarios[0] ?? '', index: 0, count: scenarios.length };
-    return this.track(activity, attempt, async (onProgress, c) => {
-      const job = { labUrl: this.labUrl, captureBytes: CAPTURE_BYTES, ...attempt, c };
-      const report = await this.team.check(lab, scenarios, job, onProgress);
-      this.checked.value = { report, source: attempt.source, variant: attempt.reference.variant };
-      this.showChecked();
-      return report;
-    });
+  check(attempt: Attempt, lab: string, scenarios: string[], onShown: (report: Report) => void): Promise<Report | null> {
+    const job = { labUrl: this.labUrl, captureBytes: CAPTURE_BYTES, ...attempt };
+    return this.track(
+      { type: 'check', scenario: scenarios[0] ?? '', index: 0, count: scenarios.length },
+      attempt,
+      (onProgress, c) => this.team.check(lab, scenarios, { ...job, c }, onProgress),
+      (report) => {
+        this.checked.value = { report, source: attempt.source, variant: attempt.reference.variant };
+        this.showChecked();
+        onShown(report);
+      },
+    );
   }
 
   /** Brings back the runs that the latest Check judged. */
@@ -111,6 +118,7 @@ export class Runner {
     activity: Activity,
     { source, reference }: Attempt,
     submit: (onProgress: (progress: Progress) => void, c: JobSource['c']) => Promise<Result>,
+    publish: (result: Result) => void,
   ): Promise<Result | null> {
     this.abandonJob();
     const job = new AbortController();
@@ -131,14 +139,18 @@ export class Runner {
       this.outcomes.value = {};
       this.unfinished.value = null;
     });
-    try {
-      if (!this.compiler) return await submit(onProgress, undefined);
-      const compilation = await this.compiler.compile(source, job.signal);
+    const compileWith = async (compiler: LabCompiler): Promise<JobSource['c']> => {
+      const compilation = await compiler.compile(source, job.signal);
       batch(() => {
         this.compiled.value = { ...compilation, source };
         this.activity.value = activity;
       });
-      return await submit(onProgress, compilation.c);
+      return compilation.c;
+    };
+    try {
+      const result = await submit(onProgress, this.compiler && (await compileWith(this.compiler)));
+      batch(() => publish(result));
+      return result;
     } catch (error) {
       const reason = error instanceof Unfinished ? error.reason : 'failed';
       const { scenario, isCompiling } = this.activity.value ?? activity;

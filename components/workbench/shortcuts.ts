@@ -21,7 +21,7 @@ export function onShortcut(key: KeyboardEvent, bench: Bench): void {
   if (!(key.ctrlKey || key.metaKey) || key.altKey) return;
   if (key.key === 'Enter') {
     if (!key.repeat) start(key.shiftKey ? 'check' : 'run', key, bench);
-  } else if (key.key === '.' && bench.runner.activity.value) bench.runner.stop();
+  } else if (key.key === '.' && bench.runner.isBusy.value) bench.runner.stop();
   else if (key.key === 's') void bench.saved?.save();
   else return;
   key.preventDefault();
