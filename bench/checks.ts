@@ -8,9 +8,9 @@ import { launchChromium } from './chromium.ts';
 import { median } from './timing.ts';
 
 const REPEATS = Number(process.env.LINERATE_REPEATS ?? 3);
-/** For the editor to load, and for a student's pause between two Checks. */
+/** For the editor to load, and for a student's pause between an edit and its Check. */
 const LOADING_MS = 2500;
-const PAUSE_MS = 500;
+const PAUSE_MS = 1000;
 
 /** Runs in the page, and gives seconds. */
 const TIME_CHECK = `new Promise((resolve) => {
@@ -30,15 +30,16 @@ const TIME_CHECK = `new Promise((resolve) => {
 
 async function timeChecks(page: Page, siteUrl: string, { id, path }: LabFolder): Promise<number[]> {
   const name = existsSync(join(path, 'solution.ts')) ? 'solution.ts' : 'solution.sh';
+  const solution = readFileSync(join(path, name), 'utf8');
   await page.goto(`${siteUrl}labs/${id}/`);
-  await page.getByRole('button', { name: 'History' }).click();
-  const file = { name, mimeType: 'text/plain', buffer: readFileSync(join(path, name)) };
-  await page.getByLabel('Open a file').setInputFiles(file);
-  await page.waitForTimeout(LOADING_MS);
   const seconds: number[] = [];
   while (seconds.length <= REPEATS) {
+    // Each Check has a new text, as after an edit, so that no translation is reused.
+    const buffer = Buffer.from(solution + '\n'.repeat(seconds.length));
+    await page.getByRole('button', { name: 'History', exact: true }).click();
+    await page.getByLabel('Open a file').setInputFiles({ name, mimeType: 'text/plain', buffer });
+    await page.waitForTimeout(seconds.length === 0 ? LOADING_MS : PAUSE_MS);
     seconds.push(await page.evaluate<number>(TIME_CHECK));
-    await page.waitForTimeout(PAUSE_MS);
   }
   const [, score, maxScore] = /([\d.]+) (?:of|\/) ([\d.]+)/.exec(await page.locator('.lr-results').innerText()) ?? [];
   if (score === undefined || score !== maxScore) throw new Error(`The solution of ${id} gets ${score} of ${maxScore}.`);

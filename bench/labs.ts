@@ -6,7 +6,6 @@ import { threadsOf } from '../course/thread-grader.ts';
 import { Grader } from '../grader/grader.ts';
 import { GraderTeam } from '../grader/grader-team.ts';
 import { sourceExtension } from '../grader/lab-package.ts';
-
 import { cpuSeconds, median } from './timing.ts';
 
 /** As in components/workbench/runner.ts. */
@@ -42,11 +41,13 @@ async function timeCheck(folder: LabFolder, preparer: Grader): Promise<Timing> {
   const graders = [newGrader(), newGrader()] as const;
   const team = new GraderTeam(graders);
   const ids = lab.info.scenarios.map(({ id }) => id);
-  const job = { labUrl: lab.labUrl, source, reference, captureBytes: CAPTURE_BYTES };
+  const job = { labUrl: lab.labUrl, reference, captureBytes: CAPTURE_BYTES };
   const runs: Seconds[] = [];
   while (runs.length <= REPEATS) {
+    // Each Check has a new text, as after an edit, so that no translation is reused.
+    const edited = source + '\n'.repeat(runs.length);
     const [startMs, startCpu] = [performance.now(), cpuSeconds()];
-    const { score, maxScore, runs: scenarios } = await team.check(lab.id, ids, job);
+    const { score, maxScore, runs: scenarios } = await team.check(lab.id, ids, { ...job, source: edited });
     // The workbench shows the first scenario's trace, which unpacks it.
     void scenarios[0]?.events;
     runs.push({ wall: (performance.now() - startMs) / 1000, cpu: cpuSeconds() - startCpu });
